@@ -1,0 +1,3 @@
+//! Times memory sizing.
+
+fn main() {}

@@ -1,0 +1,3 @@
+//! Times runtime prediction.
+
+fn main() {}

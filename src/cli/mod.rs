@@ -1,0 +1,20 @@
+//! The command line.
+
+mod offline;
+
+use clap::Parser;
+
+/// Sizes each simulation run from its parameters.
+#[derive(Debug, Parser)]
+#[command(name = "simsize", version)]
+pub struct Cli {
+    #[command(subcommand)]
+    command: offline::Command,
+}
+
+impl Cli {
+    /// Carries the command out.
+    pub fn run(self) -> anyhow::Result<()> {
+        self.command.run()
+    }
+}

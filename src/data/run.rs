@@ -1,0 +1,87 @@
+//! The record of one attempt, split into what was known before it and what was learnt from it.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use jiff::Timestamp;
+
+/// The value of one parameter.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Value {
+    /// A finite number.
+    Number(f64),
+    /// A category, such as the name of a solver.
+    Text(String),
+}
+
+impl Value {
+    /// A number where the text is a finite one, else the text itself.
+    pub fn infer(text: &str) -> Self {
+        match text.trim().parse::<f64>() {
+            Ok(number) if number.is_finite() => Self::Number(number),
+            _ => Self::Text(text.to_owned()),
+        }
+    }
+}
+
+impl fmt::Display for Value {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Number(number) => number.fmt(f),
+            Self::Text(text) => text.fmt(f),
+        }
+    }
+}
+
+/// Parameters by name. A missing parameter has no entry.
+pub type Parameters = BTreeMap<String, Value>;
+
+/// All that is known about a run before it starts, and so all that may size it.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Setting {
+    /// Runs of different kinds are learnt apart. Empty where there is only one kind.
+    pub kind: String,
+    /// The simulator's inputs.
+    pub parameters: Parameters,
+    /// Cores a pod.
+    pub cpus: Option<f64>,
+    /// Pods a run.
+    pub ranks: Option<u32>,
+    /// The container image.
+    pub image: Option<String>,
+}
+
+/// How an attempt ended.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Outcome {
+    /// It ran to its end. Only these attempts show what a run needs.
+    #[default]
+    Succeeded,
+    /// It was killed for memory, so its need is above what it was given.
+    Oom,
+    /// It failed by itself.
+    Failed,
+    /// Something outside ended it, such as an eviction.
+    Disrupted,
+}
+
+/// One attempt at a run.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Run {
+    /// Tells attempts apart, so that none is recorded twice.
+    pub id: Option<String>,
+    /// What was known before it started.
+    pub setting: Setting,
+    /// The memory that each pod was given.
+    pub requested_memory_bytes: Option<u64>,
+    /// How it ended.
+    pub outcome: Outcome,
+    /// The peak of the largest pod; a lower bound unless it succeeded, and absent when unmeasured.
+    pub peak_memory_bytes: Option<u64>,
+    /// Wall-clock time.
+    pub runtime_seconds: Option<f64>,
+    /// When it ended.
+    pub finished_at: Option<Timestamp>,
+    /// Finite numbers measured during the run, named without the `observed_` prefix. They never size it.
+    pub observed: BTreeMap<String, f64>,
+}

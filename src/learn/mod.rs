@@ -1,0 +1,3 @@
+//! Regressors and the stacking engine: arrays in, arrays out.
+
+pub mod regressors;

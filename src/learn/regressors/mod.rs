@@ -1,0 +1,1 @@
+//! The regressors of the runtime paper.

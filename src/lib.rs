@@ -1,0 +1,18 @@
+//! simsize sizes each simulation run from its parameters.
+//!
+//! Imports point down this list only. Nothing from `sizing` down knows Kubernetes, HTTP or the clock, so the
+//! offline commands and the operator run the same decisions.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | [`cli`] | commands, tables and the HTML report |
+//! | [`launch`] | what runs inside a simulation's pod |
+//! | [`sizing`] | runs to memory, runtime, cores and order |
+//! | [`data`] | the run record and its file forms |
+//! | [`learn`] | regressors and stacking: arrays in, arrays out |
+
+pub mod cli;
+pub mod data;
+pub mod launch;
+pub mod learn;
+pub mod sizing;

@@ -1,0 +1,1 @@
+//! Turns settings into the numbers that models learn from.

@@ -1,0 +1,1 @@
+//! How many cores and ranks a run should get.
