@@ -1,1 +1,91 @@
 //! How many runs should go at once, and when a sweep will finish.
+//!
+//! The rest of the sweep is played out many times with runtimes drawn from their estimates. The draws are seeded
+//! and the same for every parallelism, so a plan changes only when the work does.
+
+mod future;
+
+use std::ops::RangeInclusive;
+
+use itertools::Itertools;
+use rand::SeedableRng;
+use rand_chacha::ChaCha8Rng;
+use statrs::distribution::{ContinuousCDF, Normal};
+
+use crate::sizing::Estimate;
+use future::Future;
+
+/// The share of futures that must end by the deadline.
+const CONFIDENCE: f64 = 0.9;
+/// The futures played out. Forty would do to place a 95% interval; more steady it.
+const FUTURES: usize = 100;
+
+/// What is left of a sweep.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Work {
+    /// The whole runtime of each run in progress, and the seconds that it has run so far.
+    pub running: Vec<(Estimate, f64)>,
+    /// The runtimes of the runs not started, or of an even sample of them, in any order. A few hundred are enough.
+    pub waiting_sample: Vec<Estimate>,
+    /// The number of runs not started. They start longest first.
+    pub waiting: u64,
+}
+
+/// How many runs to keep going, and what to expect of that.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Plan {
+    /// Start a run whenever fewer than this many are in progress.
+    pub parallelism: u32,
+    /// The time until the last run ends.
+    pub seconds_left: Estimate,
+    /// False when even the largest parallelism will more likely than not miss the deadline.
+    pub meets_deadline: bool,
+}
+
+/// The least parallelism that meets the deadline with 90% confidence; the largest when none does, or with no deadline.
+///
+/// `overhead_seconds` is what starting and ending one run costs.
+pub fn plan(
+    work: &Work,
+    parallelism: RangeInclusive<u32>,
+    overhead_seconds: f64,
+    deadline_in_seconds: Option<f64>,
+) -> Plan {
+    let futures = futures(work, overhead_seconds);
+    let ends = |slots: u32| futures.iter().map(|future| future.end(slots)).sorted_by(f64::total_cmp).collect_vec();
+
+    let mut least = (*parallelism.start()).max(1);
+    let mut enough = (*parallelism.end()).max(least);
+    if let Some(deadline) = deadline_in_seconds {
+        while least < enough {
+            let middle = least.midpoint(enough);
+            if quantile(&ends(middle), CONFIDENCE) <= deadline {
+                enough = middle;
+            } else {
+                least = middle + 1;
+            }
+        }
+    }
+
+    let ends = ends(enough);
+    let seconds_left =
+        Estimate { value: quantile(&ends, 0.5), low: quantile(&ends, 0.025), high: quantile(&ends, 0.975) };
+    let meets_deadline = deadline_in_seconds.is_none_or(|deadline| seconds_left.value <= deadline);
+    Plan { parallelism: enough, seconds_left, meets_deadline }
+}
+
+/// The error that all runs share decides a long sweep's end, so it is spaced evenly over its distribution, not drawn.
+fn futures(work: &Work, overhead_seconds: f64) -> Vec<Future> {
+    let longest_first = work.waiting_sample.iter().copied().sorted_by(|a, b| b.value.total_cmp(&a.value));
+    let work = Work { waiting_sample: longest_first.collect(), running: work.running.clone(), waiting: work.waiting };
+    (0..FUTURES)
+        .map(|index| {
+            let shared_error = Normal::standard().inverse_cdf((index as f64 + 0.5) / FUTURES as f64);
+            Future::draw(&work, overhead_seconds, shared_error, &mut ChaCha8Rng::seed_from_u64(index as u64))
+        })
+        .collect()
+}
+
+fn quantile(sorted: &[f64], share: f64) -> f64 {
+    sorted.get((share * sorted.len() as f64) as usize).copied().unwrap_or_default()
+}
