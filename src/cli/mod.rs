@@ -1,6 +1,8 @@
 //! The command line.
 
+pub mod files;
 mod offline;
+pub mod table;
 
 use clap::Parser;
 

@@ -1,7 +1,11 @@
 //! The run record and its file forms.
 
 pub mod duration;
+pub mod history;
 pub mod quantity;
 mod run;
+pub mod sweep;
+mod table;
 
 pub use run::{Outcome, Parameters, Run, Setting, Value};
+pub use table::{MAX_FILE_BYTES, ReadError};

@@ -1,12 +1,45 @@
 //! The commands that work on files and need no cluster.
 
+mod evaluate;
+mod options;
+mod predict;
+mod progress;
+mod replay;
+mod summary;
+mod units;
+
+use std::path::PathBuf;
+
+use super::files;
+use crate::data::history;
+
 /// A command that works on files.
 #[derive(Debug, clap::Subcommand)]
-pub enum Command {}
+pub enum Command {
+    /// Size a history again, run by run, and compare the waste with the requests made, VPA and KRR
+    Replay(replay::Replay),
+    /// Predict the memory and runtime of runs from a history
+    Predict(predict::Predict),
+    /// Compare the prediction methods on a history
+    Evaluate(evaluate::Evaluate),
+    /// Print a history as RUNS.csv, just as simsize reads it
+    Convert {
+        #[arg(value_name = "RUNS.csv", help = options::HISTORY_HELP)]
+        history: PathBuf,
+    },
+}
 
 impl Command {
     /// Carries the command out.
     pub fn run(self) -> anyhow::Result<()> {
-        match self {}
+        match self {
+            Self::Replay(command) => command.run(),
+            Self::Predict(command) => command.run(),
+            Self::Evaluate(command) => command.run(),
+            Self::Convert { history } => {
+                let runs = files::read_history(&history)?;
+                files::to_stdout(|out| Ok(history::write(&runs, out)?))
+            }
+        }
     }
 }

@@ -1,0 +1,89 @@
+//! `simsize replay`.
+
+use std::io::Write;
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use anyhow::ensure;
+use serde_json::json;
+
+use super::options::{HISTORY_HELP, MemoryOptions};
+use super::progress::with_bar;
+use super::summary::{Cost, WARM_UP_RUNS};
+use super::units::{self, count, figures, percent};
+use crate::cli::files;
+use crate::cli::table::{self, Output};
+use crate::sizing::memory::replay::{Row, Sizer, replay};
+
+#[derive(Debug, clap::Args)]
+pub struct Replay {
+    #[arg(value_name = "RUNS.csv", help = HISTORY_HELP)]
+    history: PathBuf,
+    /// How many runs of a kind run at once: each is sized from the rows at least this far above it
+    #[arg(long, value_name = "N", default_value = "1")]
+    in_flight: NonZeroUsize,
+    /// Write the size of every attempt here
+    #[arg(long, value_name = "PLAN.csv")]
+    out: Option<PathBuf>,
+    #[command(flatten)]
+    memory: MemoryOptions,
+    /// The form of the summary
+    #[arg(short, long, value_enum, default_value_t)]
+    output: Output,
+}
+
+impl Replay {
+    pub fn run(self) -> anyhow::Result<()> {
+        if let Some(out) = &self.out {
+            files::check_output(out, &[&self.history])?;
+        }
+        let runs = files::read_history(&self.history)?;
+        ensure!(!runs.is_empty(), "{} has a header but no runs", self.history.display());
+        let rows = with_bar("replaying", |progress| {
+            replay(&runs, self.memory.policy(), self.in_flight, |done| progress(done, runs.len()))
+        });
+        ensure!(
+            rows.iter().any(|row| row.peak_bytes.is_some()),
+            "{} has no succeeded run with a peak_memory_bytes, so there is nothing to size",
+            self.history.display()
+        );
+        let costs = Cost::of_each(&rows);
+        if let Some(out) = &self.out {
+            files::to_file(out, |out| write_plan(&rows, out))?;
+        }
+        self.output.print(|| summary(&costs, &rows), || json!({"rows": rows.len(), "sizers": costs}))
+    }
+}
+
+fn write_plan(rows: &[Row], out: &mut dyn Write) -> anyhow::Result<()> {
+    writeln!(out, "row,attempt,memory_bytes")?;
+    for (row, number) in rows.iter().zip(1..) {
+        for (bytes, attempt) in row.attempts(Sizer::Simsize).iter().zip(1..) {
+            writeln!(out, "{number},{attempt},{bytes}")?;
+        }
+    }
+    Ok(())
+}
+
+fn summary(costs: &[Cost], rows: &[Row]) -> String {
+    let warm = format!("WASTE AFTER {WARM_UP_RUNS} RUNS");
+    let header = ["SIZED BY", "RUNS", "HELD GiB-h", "USED GiB-h", "WASTE", &warm, "RUNS WITH AN OOM"];
+    let lines = costs.iter().map(|cost| {
+        vec![
+            cost.sizer.to_string(),
+            count(cost.runs),
+            figures(cost.held_gib_hours),
+            figures(cost.used_gib_hours),
+            percent(cost.waste),
+            cost.waste_after_warm_up.map_or("-".to_owned(), percent),
+            format!("{} ({})", count(cost.oom_runs), percent(cost.oom_share)),
+        ]
+    });
+    let mut text = table::render(&header, lines);
+    text += "\nWaste is memory held but not used, as a share of that used. \
+             VPA and KRR are their published rules, re-implemented.\n";
+    match rows.iter().filter(|row| row.peak_bytes.is_none()).count() {
+        0 => text,
+        left_out => format!("{text}Left out: {} that failed or had no peak.\n", units::runs(left_out)),
+    }
+}
