@@ -38,10 +38,24 @@ impl FitError {
     }
 }
 
+/// A prediction that knows its own error.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Normal {
+    /// The prediction.
+    pub mean: f64,
+    /// The standard deviation of the truth around it.
+    pub deviation: f64,
+}
+
 /// A fitted model of one number.
 pub trait Regressor: Debug + Send + Sync {
     /// The prediction for a row, which must be as wide as the rows that the model was fitted to.
     fn predict(&self, row: ArrayView1<f64>) -> f64;
+
+    /// The prediction with its deviation, from the models that have one.
+    fn distribution(&self, _row: ArrayView1<f64>) -> Option<Normal> {
+        None
+    }
 
     /// A prediction for each row.
     fn predict_all(&self, x: ArrayView2<f64>) -> Array1<f64> {

@@ -3,15 +3,20 @@
 //! A [`Learner`] is a recipe, and fitting it to a [`Dataset`] gives a [`Model`]. Recipes compose: [`Scaled`] prepares
 //! the columns for another recipe, and [`stack`] combines several by how they do on rows that they did not see.
 
+pub mod adam;
+pub mod calibration;
 mod dataset;
+pub mod gaussian_process;
 mod learner;
 pub mod linear;
 pub mod metrics;
+pub mod network;
+pub mod products;
 pub mod regressors;
 mod scale;
 pub mod stack;
 pub mod trees;
 
 pub use dataset::{Dataset, Folds};
-pub use learner::{CrossFit, FitError, Learner, Model, Regressor, seeded};
+pub use learner::{CrossFit, FitError, Learner, Model, Normal, Regressor, seeded};
 pub use scale::{Scaled, Scaler, Scaling};

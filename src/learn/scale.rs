@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Zip};
 
-use super::{Dataset, FitError, Learner, Model, Regressor};
+use super::{Dataset, FitError, Learner, Model, Normal, Regressor};
 
 /// How columns are prepared. Both ways end with mean 0 and deviation 1.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -88,5 +88,11 @@ struct ScaledModel {
 impl Regressor for ScaledModel {
     fn predict(&self, row: ArrayView1<f64>) -> f64 {
         self.target.mean + self.target.deviation * self.inner.predict(self.scaler.apply(row).view())
+    }
+
+    fn distribution(&self, row: ArrayView1<f64>) -> Option<Normal> {
+        let Normal { mean, deviation } = self.inner.distribution(self.scaler.apply(row).view())?;
+        let unit = self.target.deviation;
+        Some(Normal { mean: self.target.mean + unit * mean, deviation: unit * deviation })
     }
 }

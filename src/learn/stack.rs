@@ -8,7 +8,8 @@ use std::sync::Arc;
 use itertools::Itertools;
 use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis, concatenate};
 
-use super::{CrossFit, Dataset, FitError, Folds, Learner, Model, Regressor, metrics};
+use super::linear::convex_weights;
+use super::{CrossFit, Dataset, FitError, Folds, Learner, Model, Normal, Regressor, metrics};
 
 /// What a meta-model sees.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -65,6 +66,12 @@ impl Layer {
         self.weighted(&vec![1.0 / self.members.len() as f64; self.members.len()])
     }
 
+    /// The weights, none negative and adding up to 1, under which the members' held-out errors are least.
+    pub fn best_weights(&self, truth: ArrayView1<f64>) -> Vec<f64> {
+        let error = |(row, member): (usize, usize)| truth[row] - self.members[member].held_out[row];
+        convex_weights(Array2::from_shape_fn((truth.len(), self.members.len()), error).view()).to_vec()
+    }
+
     /// A weighted sum of the members. Those of no weight are dropped, so that they cost nothing to predict.
     pub fn weighted(&self, weights: &[f64]) -> CrossFit {
         let kept = || self.members.iter().zip(weights.iter().copied()).filter(|&(_, weight)| weight != 0.0);
@@ -114,6 +121,16 @@ impl<M: Regressor + ?Sized> Regressor for Stack<M> {
     fn predict(&self, row: ArrayView1<f64>) -> f64 {
         self.meta.predict(self.meta_row(row).view())
     }
+
+    fn distribution(&self, row: ArrayView1<f64>) -> Option<Normal> {
+        self.meta.distribution(self.meta_row(row).view())
+    }
+}
+
+/// The plain mean of some models.
+pub fn mean_of(models: Vec<Model>) -> Model {
+    let weight = 1.0 / models.len() as f64;
+    Arc::new(WeightedSum(models.into_iter().map(|model| (model, weight)).collect()))
 }
 
 #[derive(Debug)]

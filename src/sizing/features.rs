@@ -29,15 +29,29 @@ pub enum Source {
     Cpus,
     /// Pods a run.
     Ranks,
+    /// The container image.
+    Image,
     /// A parameter, by name.
     Parameter(String),
 }
 
 impl Source {
-    fn number(&self, setting: &Setting) -> Option<f64> {
+    /// The sources in these settings: cores, ranks, the image, and then parameters from the commonest down.
+    pub fn all_in(settings: &[&Setting]) -> impl Iterator<Item = Self> {
+        let mut uses: BTreeMap<&String, usize> = BTreeMap::new();
+        for name in settings.iter().flat_map(|setting| setting.parameters.keys()) {
+            *uses.entry(name).or_default() += 1;
+        }
+        let names = uses.into_iter().sorted_by_key(|&(_, uses)| Reverse(uses)).take(16 * MAX_COLUMNS);
+        [Self::Cpus, Self::Ranks, Self::Image].into_iter().chain(names.map(|(name, _)| Self::Parameter(name.clone())))
+    }
+
+    /// Its value in a setting, where that is a number.
+    pub fn number(&self, setting: &Setting) -> Option<f64> {
         let number = match self {
             Self::Cpus => setting.cpus,
-            Self::Ranks => setting.ranks.map(f64::from),
+            Self::Ranks => Some(f64::from(setting.ranks.unwrap_or(1))),
+            Self::Image => None,
             Self::Parameter(name) => match setting.parameters.get(name)? {
                 Value::Number(number) => Some(*number),
                 Value::Text(_) => None,
@@ -46,11 +60,15 @@ impl Source {
         number.filter(|number| !number.is_nan()).map(|number| number.clamp(-MAX_MAGNITUDE, MAX_MAGNITUDE))
     }
 
-    fn text<'a>(&self, setting: &'a Setting) -> Option<&'a str> {
-        let Self::Parameter(name) = self else { return None };
-        match setting.parameters.get(name)? {
-            Value::Text(text) => Some(text),
-            Value::Number(_) => None,
+    /// Its value in a setting, where that is a category.
+    pub fn text<'a>(&self, setting: &'a Setting) -> Option<&'a str> {
+        match self {
+            Self::Cpus | Self::Ranks => None,
+            Self::Image => setting.image.as_deref(),
+            Self::Parameter(name) => match setting.parameters.get(name)? {
+                Value::Text(text) => Some(text),
+                Value::Number(_) => None,
+            },
         }
     }
 }
@@ -60,6 +78,7 @@ impl fmt::Display for Source {
         f.write_str(match self {
             Self::Cpus => "cpus",
             Self::Ranks => "ranks",
+            Self::Image => "image",
             Self::Parameter(name) => name,
         })
     }
@@ -79,16 +98,9 @@ pub struct Encoder {
 }
 
 impl Encoder {
-    /// Chooses the columns for these settings.
+    /// Chooses the columns for these settings, the oldest first.
     pub fn fit(settings: &[&Setting]) -> Self {
-        let mut uses: BTreeMap<&String, usize> = BTreeMap::new();
-        for name in settings.iter().flat_map(|setting| setting.parameters.keys()) {
-            *uses.entry(name).or_default() += 1;
-        }
-        let names = uses.into_iter().sorted_by_key(|&(_, uses)| Reverse(uses));
-        let parameters = names.take(16 * MAX_COLUMNS).map(|(name, _)| Source::Parameter(name.clone()));
-        let sources = [Source::Cpus, Source::Ranks].into_iter().chain(parameters);
-        let ranked = sources
+        let ranked = Source::all_in(settings)
             .flat_map(|source| {
                 let columns = columns_of(&source, settings);
                 columns.into_iter().map(move |(support, column)| (support, (source.clone(), column)))
@@ -141,7 +153,9 @@ fn columns_of(source: &Source, settings: &[&Setting]) -> Vec<(usize, Column)> {
     }
     let counts = settings.iter().filter_map(|setting| source.text(setting)).counts();
     let common = counts.into_iter().sorted_by_key(|&(name, count)| (Reverse(count), name)).take(MAX_CATEGORIES);
-    let varying = common.filter(|&(_, count)| count < settings.len());
+    // The newest image gets no column, so that an image never seen, or none, is taken to be like it.
+    let newest = settings.iter().rev().filter(|_| *source == Source::Image).find_map(|setting| source.text(setting));
+    let varying = common.filter(|&(name, count)| count < settings.len() && Some(name) != newest);
     columns.extend(varying.map(|(name, count)| (count, Column::Category(name.to_owned()))));
     columns
 }

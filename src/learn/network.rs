@@ -1,0 +1,177 @@
+//! Feed-forward networks. All weights live in one flat vector, so that any optimiser can train them.
+
+use std::iter::once;
+use std::sync::Arc;
+
+use itertools::Itertools;
+use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis};
+use rand::Rng;
+use rand::seq::SliceRandom;
+
+use super::adam::Adam;
+use super::{Dataset, FitError, Learner, Model, Regressor, seeded};
+
+/// What a hidden unit does to its weighted sum.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Activation {
+    /// Zero below zero.
+    Relu,
+    /// The logistic curve, from 0 to 1.
+    Sigmoid,
+    /// The hyperbolic tangent, from -1 to 1.
+    Tanh,
+}
+
+impl Activation {
+    fn apply(self, sum: f64) -> f64 {
+        match self {
+            Self::Relu => sum.max(0.0),
+            Self::Sigmoid => 1.0 / (1.0 + (-sum).exp()),
+            // Several times faster than `tanh`, which takes more care near zero than a network needs.
+            Self::Tanh => 2.0 / (1.0 + (-2.0 * sum).exp()) - 1.0,
+        }
+    }
+
+    /// The derivative where the unit gave `output`.
+    fn slope(self, output: f64) -> f64 {
+        match self {
+            Self::Relu => f64::from(output > 0.0),
+            Self::Sigmoid => output * (1.0 - output),
+            Self::Tanh => 1.0 - output * output,
+        }
+    }
+}
+
+/// Fully connected layers, the last of which is linear.
+///
+/// The flat weights hold each layer in turn: a row of weights for each input, and then a row of biases.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Architecture {
+    widths: Vec<usize>,
+    activation: Activation,
+}
+
+impl Architecture {
+    /// A network with these numbers of units.
+    pub fn new(inputs: usize, hidden: &[usize], outputs: usize, activation: Activation) -> Self {
+        Self { widths: once(inputs).chain(hidden.iter().copied()).chain(once(outputs)).collect(), activation }
+    }
+
+    /// Weights to start from, drawn so that signals keep their size from layer to layer.
+    pub fn initial_weights(&self, rng: &mut impl Rng) -> Array1<f64> {
+        let bounds = self.widths.iter().tuple_windows().flat_map(|(inputs, units)| {
+            std::iter::repeat_n((6.0 / (inputs + units) as f64).sqrt(), (inputs + 1) * units)
+        });
+        bounds.map(|bound| bound * rng.gen_range(-1.0..1.0)).collect()
+    }
+
+    /// Each layer's weights and biases.
+    fn layers(&self, weights: &Array1<f64>) -> Vec<(Array2<f64>, Array1<f64>)> {
+        let mut rest = weights.iter().copied();
+        let mut next = || rest.next().unwrap_or(0.0);
+        let layers = self.widths.iter().tuple_windows().map(|(&inputs, &units)| {
+            (Array2::from_shape_simple_fn((inputs, units), &mut next), Array1::from_shape_simple_fn(units, &mut next))
+        });
+        layers.collect()
+    }
+
+    /// The network that these weights make.
+    pub fn network(&self, weights: &Array1<f64>) -> Network {
+        Network { layers: self.layers(weights), activation: self.activation }
+    }
+
+    /// Half the mean over rows of the squared error, and its gradient by back-propagation.
+    pub fn loss_and_gradient(
+        &self,
+        weights: &Array1<f64>,
+        x: ArrayView2<f64>,
+        y: ArrayView2<f64>,
+    ) -> (f64, Array1<f64>) {
+        let network = self.network(weights);
+        let (inputs, output) = network.forward(x);
+        let errors = output - y;
+        let rows = x.nrows() as f64;
+        let loss = 0.5 * errors.iter().map(|error| error * error).sum::<f64>() / rows;
+        let mut blame = errors / rows;
+        let mut backwards = Vec::new();
+        for (depth, (input, (matrix, _))) in inputs.iter().zip(&network.layers).enumerate().rev() {
+            backwards.push((input.t().dot(&blame), blame.sum_axis(Axis(0))));
+            if depth > 0 {
+                blame = blame.dot(&matrix.t());
+                blame.zip_mut_with(input, |blame, &output| *blame *= self.activation.slope(output));
+            }
+        }
+        let mut gradient = Vec::with_capacity(weights.len());
+        for (matrix, biases) in backwards.iter().rev() {
+            matrix.iter().chain(biases).for_each(|&slope| gradient.push(slope));
+        }
+        (loss, gradient.into())
+    }
+}
+
+/// A network with its weights.
+#[derive(Debug, Clone)]
+pub struct Network {
+    layers: Vec<(Array2<f64>, Array1<f64>)>,
+    activation: Activation,
+}
+
+impl Network {
+    /// A row of outputs for each row of inputs.
+    pub fn outputs(&self, x: ArrayView2<f64>) -> Array2<f64> {
+        self.forward(x).1
+    }
+
+    /// What enters each layer, and what leaves the last.
+    fn forward(&self, x: ArrayView2<f64>) -> (Vec<Array2<f64>>, Array2<f64>) {
+        let (mut inputs, mut signal) = (Vec::new(), x.to_owned());
+        for (matrix, biases) in &self.layers {
+            if !inputs.is_empty() {
+                signal.mapv_inplace(|sum| self.activation.apply(sum));
+            }
+            let sums = signal.dot(matrix) + biases;
+            inputs.push(std::mem::replace(&mut signal, sums));
+        }
+        (inputs, signal)
+    }
+}
+
+impl Regressor for Network {
+    fn predict(&self, row: ArrayView1<f64>) -> f64 {
+        self.outputs(row.insert_axis(Axis(0))).sum()
+    }
+}
+
+/// A network of one output, trained by Adam on shuffled batches. It needs [`Scaled`](super::Scaled) data.
+#[derive(Debug, Clone, Copy)]
+pub struct BackPropagation {
+    /// The units in each hidden layer.
+    pub hidden: &'static [usize],
+    /// What the hidden units do.
+    pub activation: Activation,
+    /// Adam's learning rate at the start. It falls evenly to zero.
+    pub rate: f64,
+    /// The penalty on half the sum of squared weights, beside the mean loss.
+    pub penalty: f64,
+    /// The most rows in one step.
+    pub batch: usize,
+    /// The steps taken, which fix the cost whatever the number of rows.
+    pub steps: usize,
+}
+
+impl Learner for BackPropagation {
+    fn fit(&self, data: &Dataset, seed: u64) -> Result<Model, FitError> {
+        let architecture = Architecture::new(data.columns(), self.hidden, 1, self.activation);
+        let mut rng = seeded(seed);
+        let mut weights = architecture.initial_weights(&mut rng);
+        let mut adam = Adam::new(weights.len());
+        let mut rows = (0..data.rows()).collect_vec();
+        for step in 0..self.steps {
+            let batch = data.select(rows.partial_shuffle(&mut rng, self.batch).0)?;
+            let (_, mut gradient) = architecture.loss_and_gradient(&weights, batch.x(), batch.y().insert_axis(Axis(1)));
+            gradient.scaled_add(self.penalty, &weights);
+            adam.step(&mut weights, &gradient, self.rate * (1.0 - step as f64 / self.steps as f64));
+        }
+        Ok(Arc::new(architecture.network(&weights)))
+    }
+}

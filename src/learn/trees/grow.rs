@@ -1,0 +1,151 @@
+//! Grows one tree, each split removing as much squared error as it can.
+
+use itertools::Itertools;
+use ndarray::{Array1, ArrayView1};
+use rand::Rng;
+use rand::seq::SliceRandom;
+
+use super::{Forest, Randomness};
+use crate::learn::{Dataset, Regressor};
+
+/// Growing recurses, and no useful tree is deeper.
+const MAX_DEPTH: u16 = 64;
+
+#[derive(Debug, Clone, Copy)]
+enum Node {
+    Leaf(f64),
+    /// Rows at or below the threshold go on to the next node, and the others to the node at `above`.
+    Split {
+        column: u32,
+        threshold: f64,
+        above: u32,
+    },
+}
+
+/// A tree, in depth-first order.
+#[derive(Debug, Clone)]
+pub(super) struct Nodes(Vec<Node>);
+
+impl Regressor for Nodes {
+    fn predict(&self, row: ArrayView1<f64>) -> f64 {
+        let mut at = 0;
+        loop {
+            match self.0[at] {
+                Node::Leaf(value) => return value,
+                Node::Split { column, threshold, above } => {
+                    at = if row[column as usize] <= threshold { at + 1 } else { above as usize };
+                }
+            }
+        }
+    }
+}
+
+struct Split {
+    column: usize,
+    threshold: f64,
+    gain: f64,
+}
+
+/// The rows in the layout that splitting reads fastest, and what the splits so far have gained.
+pub(super) struct Grower<'a> {
+    forest: &'a Forest,
+    columns: Vec<Vec<f64>>,
+    targets: Vec<f64>,
+    gains: Array1<f64>,
+    order: Vec<usize>,
+    /// One column of one node's rows, each value with its target less the node's mean.
+    pairs: Vec<(f64, f64)>,
+}
+
+impl<'a> Grower<'a> {
+    pub(super) fn new(forest: &'a Forest, data: &Dataset) -> Self {
+        Self {
+            forest,
+            columns: data.x().columns().into_iter().map(|column| column.to_vec()).collect(),
+            targets: data.y().to_vec(),
+            gains: Array1::zeros(data.columns()),
+            order: (0..data.columns()).collect(),
+            pairs: Vec::new(),
+        }
+    }
+
+    pub(super) fn into_gains(self) -> Array1<f64> {
+        self.gains
+    }
+
+    /// A tree of these rows, of which there must be at least one.
+    pub(super) fn grow(&mut self, rows: &mut [usize], rng: &mut impl Rng) -> Nodes {
+        let mut nodes = Vec::new();
+        self.branch(rows, self.forest.tree.max_depth.min(MAX_DEPTH), &mut nodes, rng);
+        Nodes(nodes)
+    }
+
+    fn branch(&mut self, rows: &mut [usize], depth_left: u16, nodes: &mut Vec<Node>, rng: &mut impl Rng) {
+        let targets = || rows.iter().map(|&row| self.targets[row]);
+        let (at, mean) = (nodes.len(), targets().sum::<f64>() / rows.len() as f64);
+        nodes.push(Node::Leaf(mean));
+        if depth_left == 0 || rows.len() / 2 < self.forest.tree.min_leaf || targets().all_equal() {
+            return;
+        }
+        let Some(Split { column, threshold, gain }) = self.best_split(rows, mean, rng) else { return };
+        self.gains[column] += gain;
+        let middle = itertools::partition(&mut *rows, |&row| self.columns[column][row] <= threshold);
+        let (low, high) = rows.split_at_mut(middle);
+        self.branch(low, depth_left - 1, nodes, rng);
+        nodes[at] = Node::Split { column: column as u32, threshold, above: nodes.len() as u32 };
+        self.branch(high, depth_left - 1, nodes, rng);
+    }
+
+    /// The best split among a random share of the columns. Those that cannot split these rows do not count.
+    fn best_split(&mut self, rows: &[usize], mean: f64, rng: &mut impl Rng) -> Option<Split> {
+        let wanted = ((self.forest.column_share * self.order.len() as f64).ceil() as usize).max(1);
+        let mut order = std::mem::take(&mut self.order);
+        if wanted < order.len() {
+            order.shuffle(rng);
+        }
+        let splits = order.iter().filter_map(|&column| {
+            let (values, targets) = (&self.columns[column], &self.targets);
+            self.pairs.clear();
+            self.pairs.extend(rows.iter().map(|&row| (values[row], targets[row] - mean)));
+            let (threshold, gain) = match self.forest.randomness {
+                Randomness::Rows => self.best_threshold(),
+                Randomness::Thresholds | Randomness::Both => self.random_threshold(rng),
+            }?;
+            Some(Split { column, threshold, gain })
+        });
+        let best = splits.take(wanted).max_by(|a, b| a.gain.total_cmp(&b.gain));
+        self.order = order;
+        best
+    }
+
+    fn best_threshold(&mut self) -> Option<(f64, f64)> {
+        self.pairs.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+        let mut sum = 0.0;
+        let cuts = self.pairs.iter().tuple_windows().zip(1..).filter_map(|((&(below, target), &(above, _)), count)| {
+            sum += target;
+            // Between neighbouring floats the midpoint can round up.
+            let threshold = below.midpoint(above).min(above.next_down());
+            (below < above).then(|| Some((threshold, self.gain(count, sum)?)))?
+        });
+        cuts.max_by(|a, b| a.1.total_cmp(&b.1))
+    }
+
+    fn random_threshold(&self, rng: &mut impl Rng) -> Option<(f64, f64)> {
+        let (low, high) = self.pairs.iter().fold((f64::MAX, f64::MIN), |(low, high), &(value, _)| {
+            (if value < low { value } else { low }, if value > high { value } else { high })
+        });
+        let threshold = (low < high).then(|| low + rng.r#gen::<f64>() * (high - low))?;
+        // Multiplying is faster than a branch that goes either way at random.
+        let (count, sum) = self.pairs.iter().fold((0, 0.0), |(count, sum), &(value, target)| {
+            (count + usize::from(value <= threshold), sum + f64::from(value <= threshold) * target)
+        });
+        Some((threshold, self.gain(count, sum)?))
+    }
+
+    /// The squared error removed by parting `count` rows, whose centred targets add up to `sum`, from the rest.
+    fn gain(&self, count: usize, sum: f64) -> Option<f64> {
+        let rest = self.pairs.len() - count;
+        let allowed = count.min(rest) >= self.forest.tree.min_leaf.max(1);
+        allowed.then(|| sum * sum * self.pairs.len() as f64 / (count as f64 * rest as f64))
+    }
+}
