@@ -5,6 +5,7 @@ mod options;
 mod predict;
 mod progress;
 mod replay;
+mod report;
 mod summary;
 mod units;
 

@@ -9,6 +9,7 @@ use serde_json::json;
 
 use super::options::{HISTORY_HELP, MemoryOptions};
 use super::progress::with_bar;
+use super::report::Report;
 use super::summary::{Cost, WARM_UP_RUNS};
 use super::units::{self, count, figures, percent};
 use crate::cli::files;
@@ -25,6 +26,9 @@ pub struct Replay {
     /// Write the size of every attempt here
     #[arg(long, value_name = "PLAN.csv")]
     out: Option<PathBuf>,
+    /// Write a page with charts here
+    #[arg(long, value_name = "FILE.html")]
+    report: Option<PathBuf>,
     #[command(flatten)]
     memory: MemoryOptions,
     /// The form of the summary
@@ -34,22 +38,34 @@ pub struct Replay {
 
 impl Replay {
     pub fn run(self) -> anyhow::Result<()> {
-        if let Some(out) = &self.out {
-            files::check_output(out, &[&self.history])?;
+        let mut taken = vec![self.history.as_path()];
+        for output in self.out.iter().chain(&self.report) {
+            files::check_output(output, &taken)?;
+            taken.push(output);
         }
         let runs = files::read_history(&self.history)?;
-        ensure!(!runs.is_empty(), "{} has a header but no runs", self.history.display());
-        let rows = with_bar("replaying", |progress| {
-            replay(&runs, self.memory.policy(), self.in_flight, |done| progress(done, runs.len()))
-        });
-        ensure!(
-            rows.iter().any(|row| row.peak_bytes.is_some()),
-            "{} has no succeeded run with a peak_memory_bytes, so there is nothing to size",
-            self.history.display()
-        );
+        let source = self.history.display();
+        ensure!(!runs.is_empty(), "{source} has a header but no runs");
+        let (policy, in_flight) = (self.memory.policy(), self.in_flight);
+        let rows =
+            with_bar("replaying", |progress| replay(&runs, policy, in_flight, |done| progress(done, runs.len())));
         let costs = Cost::of_each(&rows);
-        if let Some(out) = &self.out {
-            files::to_file(out, |out| write_plan(&rows, out))?;
+        if costs.is_empty() {
+            let lack = format!("{source} has no succeeded run that held a measured peak_memory_bytes for any time");
+            let has_result = rows.iter().any(|row| row.peak_bytes.is_some())
+                || self.report.is_some() && runs.iter().any(|run| run.runtime_seconds.is_some());
+            ensure!(has_result, lack);
+            files::warn(lack);
+        }
+
+        if let Some(path) = &self.out {
+            files::to_file(path, |out| write_plan(&rows, out))?;
+        }
+        if let Some(path) = &self.report {
+            let source = self.history.file_name().unwrap_or_default().to_string_lossy();
+            let report = Report { source: &source, runs: &runs, rows: &rows, policy, in_flight };
+            let page = with_bar("drawing the report", |_| report.to_html());
+            files::to_file(path, |out| Ok(out.write_all(page.as_bytes())?))?;
         }
         self.output.print(|| summary(&costs, &rows), || json!({"rows": rows.len(), "sizers": costs}))
     }
@@ -66,6 +82,9 @@ fn write_plan(rows: &[Row], out: &mut dyn Write) -> anyhow::Result<()> {
 }
 
 fn summary(costs: &[Cost], rows: &[Row]) -> String {
+    if costs.is_empty() {
+        return String::new();
+    }
     let warm = format!("WASTE AFTER {WARM_UP_RUNS} RUNS");
     let header = ["SIZED BY", "RUNS", "HELD GiB-h", "USED GiB-h", "WASTE", &warm, "RUNS WITH AN OOM"];
     let lines = costs.iter().map(|cost| {

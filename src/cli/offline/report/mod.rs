@@ -1,0 +1,117 @@
+//! A replay as one HTML page, with no scripts and nothing to fetch, so that it can be mailed.
+//!
+//! Every chart and list draws a bounded number of things, so the page stays small for any history.
+
+mod accuracy;
+mod axis;
+mod chart;
+mod runtime;
+mod savings;
+
+use std::num::NonZeroUsize;
+
+use itertools::Itertools;
+use maud::{DOCTYPE, Markup, PreEscaped, html};
+
+use super::summary::Cost;
+use super::units::{self, count, percent};
+use crate::cli::table::harmless;
+use crate::data::Run;
+use crate::sizing::memory::Policy;
+use crate::sizing::memory::replay::{DEFAULT_FIRST_GUESS_BYTES, Row};
+
+/// A history and what replaying it gave.
+pub struct Report<'a> {
+    /// The name of the history's file.
+    pub source: &'a str,
+    pub runs: &'a [Run],
+    /// One for each run.
+    pub rows: &'a [Row],
+    pub policy: Policy,
+    pub in_flight: NonZeroUsize,
+}
+
+impl Report<'_> {
+    pub fn to_html(&self) -> String {
+        let costs = Cost::of_each(self.rows);
+        let kinds = self.runs.iter().map(|run| &run.setting.kind).unique().count();
+        let page = html! {
+            (DOCTYPE)
+            html lang="en" {
+                head {
+                    meta charset="utf-8";
+                    meta name="viewport" content="width=device-width, initial-scale=1";
+                    meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'";
+                    title { "simsize: " (harmless(self.source)) }
+                    style { (PreEscaped(include_str!("style.css"))) }
+                }
+                body {
+                    header {
+                        p.source {
+                            b { "simsize" } " replay of " (harmless(self.source)) " · " (units::runs(self.runs.len()))
+                            @if kinds > 1 { " of " (count(kinds)) " kinds" }
+                        }
+                        (savings::headline(self.rows))
+                    }
+                    main {
+                        @if !costs.is_empty() {
+                            (savings::comparison(&costs))
+                            (accuracy::of_peaks(self.rows))
+                            (accuracy::learning(self.rows))
+                            (accuracy::parameters(self.runs))
+                        }
+                        (runtime::cards(self.runs))
+                        @if kinds > 1 && !costs.is_empty() { (savings::by_kind(self.runs, self.rows)) }
+                    }
+                    footer { @if !costs.is_empty() { (self.method()) } }
+                }
+            }
+        };
+        page.into_string()
+    }
+
+    fn method(&self) -> Markup {
+        let left_out = self.rows.iter().filter(|row| row.peak_bytes.is_none()).count();
+        html! {
+            h2 { "How this was worked out" }
+            p {
+                "The runs were sized again in their recorded order, " (count(self.in_flight.get())) " at a time, each "
+                "from the runs of its kind that had finished. Until a kind had a history, a run got its own request, or "
+                (units::bytes(DEFAULT_FIRST_GUESS_BYTES as f64)) ". A size below the run's peak counts as an "
+                "out-of-memory (OOM) kill: it is charged for the run's whole time, and the run is tried again larger. "
+                "A GiB-hour is 1 GiB held for one hour."
+                @if self.runs.iter().all(|run| run.runtime_seconds.is_none()) {
+                    " This history has no runtimes, so each run counts as one second."
+                }
+                @if left_out > 0 { " Left out: " (units::runs(left_out)) " that failed or had no measured peak." }
+            }
+            p {
+                "VPA (the Kubernetes Vertical Pod Autoscaler) and KRR (Robusta's recommender) are their published rules "
+                "with default settings, re-implemented; they give every run of a kind the same size. simsize "
+                (env!("CARGO_PKG_VERSION")) " used the method " (self.policy.method) " and an OOM risk of "
+                (percent(self.policy.oom_risk)) "."
+            }
+        }
+    }
+}
+
+/// A titled box whose first sentence says what the picture shows.
+fn card(id: &str, title: &str, finding: Markup, body: Markup) -> Markup {
+    html! { section id=(id) { h2 { (title) } p.finding { (finding) } (body) } }
+}
+
+/// At most `limit` of the items, evenly spaced.
+fn spread<T>(items: &[T], limit: usize) -> impl Iterator<Item = &T> + Clone {
+    let taken = items.len().min(limit);
+    (0..taken).map(move |index| &items[index * items.len() / taken])
+}
+
+/// A kind's name for a reader.
+fn kind_name(kind: &str) -> String {
+    if kind.is_empty() { "(no kind)".to_owned() } else { harmless(kind) }
+}
+
+/// The style that gives a bar its length.
+fn width(share: f64) -> String {
+    format!("width:{:.2}%", 100.0 * share.clamp(0.0, 1.0))
+}
