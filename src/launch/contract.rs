@@ -13,6 +13,11 @@ pub const INSTALLED_NAME: &str = "launch";
 /// Where the Secret from [`keys::generate`](super::keys::generate) is mounted, for several ranks in [`Mode::Launcher`].
 pub const KEYS_DIRECTORY: &str = "/.simsize-keys";
 
+/// The variable, set by the launcher, that names a file where the simulator may write lines of `name=number`.
+pub const OBSERVED: &str = "SIMSIZE_OBSERVED";
+/// The variable, set by the launcher for a [`Gang`], that names a hostfile in Open MPI's format.
+pub const HOSTFILE: &str = "SIMSIZE_HOSTFILE";
+
 /// The variable that holds this pod's rank, from 0.
 pub const RANK: &str = "SIMSIZE_RANK";
 /// The variable that holds the number of ranks.

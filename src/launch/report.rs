@@ -34,10 +34,10 @@ pub struct Report {
 impl Report {
     /// The report in a termination message, if it holds a well-formed one.
     ///
-    /// It is the first line, or the last when the kubelet made the message from the container's log.
+    /// It is the first line, or near the end when the kubelet made the message from the container's log.
     pub fn from_termination_message(message: &str) -> Option<Self> {
         let mut lines = message.lines();
-        [lines.next(), lines.next_back()].into_iter().flatten().find_map(Self::from_line)
+        lines.next().into_iter().chain(lines.rev()).find_map(Self::from_line)
     }
 
     fn from_line(line: &str) -> Option<Self> {

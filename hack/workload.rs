@@ -1,0 +1,142 @@
+//! A stand-in for a simulator, whose needs are known exactly. Its arguments are steps, which it takes in order.
+
+use std::error::Error;
+use std::fs::{self, File};
+use std::hint::{black_box, spin_loop};
+use std::io::{self, Read};
+use std::process::{self, Command};
+use std::str::FromStr;
+use std::time::{Duration, Instant};
+use std::{env, thread};
+
+const USAGE: &str = "steps:
+  hold MIB              allocate, and keep until the end
+  spike MIB SECONDS     allocate, wait, and free
+  sleep SECONDS
+  spin THREADS SECONDS  keep threads busy for that long
+  shm MIB               write a file in /dev/shm
+  reread MIB SECONDS    write a file in /tmp, and read it again and again
+  fill PERCENT          hold that share of the container's memory limit
+  child MIB             run a child that holds this much, and go on however it ends
+  trap                  from here on, exit with 0 on SIGTERM
+  print TEXT            write a line to standard output
+  write PATH TEXT       write a line to a file
+  observe NAME=NUMBER   report a number to the launcher
+  exit CODE";
+
+const MIB: f64 = 1024.0 * 1024.0;
+
+type Outcome<T = ()> = Result<T, Box<dyn Error>>;
+
+struct Words(env::Args);
+
+impl Words {
+    fn parse<T: FromStr>(&mut self) -> Outcome<T> {
+        let word = self.0.next().ok_or("a step lacks an argument")?;
+        Ok(word.parse().map_err(|_| format!("bad argument {word:?}"))?)
+    }
+
+    fn bytes(&mut self) -> Outcome<usize> {
+        Ok((self.parse::<f64>()? * MIB) as usize)
+    }
+
+    fn duration(&mut self) -> Outcome<Duration> {
+        Ok(Duration::try_from_secs_f64(self.parse()?)?)
+    }
+}
+
+fn main() {
+    let mut words = Words(env::args());
+    words.0.next();
+    while let Some(step) = words.0.next() {
+        if let Err(error) = take(&step, &mut words) {
+            eprintln!("workload: {step}: {error}");
+            process::exit(2);
+        }
+    }
+}
+
+fn take(step: &str, words: &mut Words) -> Outcome {
+    match step {
+        "hold" => hold(words.bytes()?),
+        "spike" => {
+            let _memory = allocate(words.bytes()?);
+            thread::sleep(words.duration()?);
+        }
+        "sleep" => thread::sleep(words.duration()?),
+        "spin" => spin(words.parse()?, words.duration()?),
+        "shm" => write_file("/dev/shm/workload", words.bytes()?)?,
+        "reread" => reread(words.bytes()?, words.duration()?)?,
+        "fill" => hold((memory_limit()? * words.parse::<f64>()? / 100.0) as usize),
+        "child" => {
+            let status = Command::new(env::current_exe()?).args(["hold", &words.parse::<String>()?]).status()?;
+            println!("child: {status}");
+        }
+        "trap" => succeed_on_sigterm(),
+        "print" => println!("{}", words.parse::<String>()?),
+        "write" => fs::write(words.parse::<String>()?, words.parse::<String>()? + "\n")?,
+        "observe" => fs::write(env::var("SIMSIZE_OBSERVED")?, words.parse::<String>()? + "\n")?,
+        "exit" => process::exit(words.parse()?),
+        _ => return Err(USAGE.into()),
+    }
+    Ok(())
+}
+
+/// Ones, because the kernel would not charge for untouched zeros.
+fn allocate(bytes: usize) -> Vec<u8> {
+    black_box(vec![1; bytes])
+}
+
+fn hold(bytes: usize) {
+    allocate(bytes).leak();
+}
+
+fn spin(threads: usize, duration: Duration) {
+    let start = Instant::now();
+    thread::scope(|scope| {
+        for _ in 0..threads {
+            scope.spawn(|| {
+                while start.elapsed() < duration {
+                    spin_loop();
+                }
+            });
+        }
+    });
+}
+
+fn write_file(path: &str, bytes: usize) -> io::Result<()> {
+    let mut file = File::create(path)?;
+    io::copy(&mut io::repeat(1).take(bytes as u64), &mut file)?;
+    file.sync_all()
+}
+
+fn reread(bytes: usize, duration: Duration) -> io::Result<()> {
+    let path = "/tmp/workload";
+    write_file(path, bytes)?;
+    let start = Instant::now();
+    while start.elapsed() < duration {
+        io::copy(&mut File::open(path)?, &mut io::sink())?;
+        thread::sleep(Duration::from_millis(250));
+    }
+    Ok(())
+}
+
+fn memory_limit() -> Outcome<f64> {
+    let text = fs::read_to_string("/sys/fs/cgroup/memory.max")
+        .or_else(|_| fs::read_to_string("/sys/fs/cgroup/memory/memory.limit_in_bytes"))?;
+    Ok(text.trim().parse().ok().filter(|bytes| *bytes < 1e15).ok_or("the container has no memory limit")?)
+}
+
+#[expect(unsafe_code, reason = "this program is built without cargo, and std cannot catch signals")]
+fn succeed_on_sigterm() {
+    const SIGTERM: i32 = 15;
+    unsafe extern "C" {
+        safe fn _exit(code: i32) -> !;
+        fn signal(number: i32, handler: extern "C" fn(i32)) -> usize;
+    }
+    extern "C" fn succeed(_: i32) {
+        _exit(0)
+    }
+    // SAFETY: the handler calls only `_exit`, which is async-signal-safe.
+    unsafe { signal(SIGTERM, succeed) };
+}
