@@ -1,0 +1,29 @@
+{{ include "simsize.account" (list . "operator" dict) }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: {{ include "simsize.name" . }}
+  labels: {{- include "simsize.labels" (list . "operator") | nindent 4 }}
+rules:
+  # Users own the spec, and the operator the status.
+  - {apiGroups: [simsize.dev], resources: [simulationjobs], verbs: [get, list, watch]}
+  - {apiGroups: [simsize.dev], resources: [simulationjobs/status, sizingprofiles/status], verbs: [patch]}
+  # A job's profile is created when it is missing.
+  - {apiGroups: [simsize.dev], resources: [sizingprofiles], verbs: [get, list, watch, create]}
+  # Finished runs are stored in chunks, and old chunks are thinned out.
+  - {apiGroups: [simsize.dev], resources: [runhistories], verbs: [get, list, watch, create, update, delete]}
+  # One Job an attempt, deleted once it is recorded.
+  - {apiGroups: [batch], resources: [jobs], verbs: [get, list, watch, create, delete]}
+  # An attempt is judged from its pods, and a patch then removes the finalizer that held them.
+  - {apiGroups: [""], resources: [pods], verbs: [list, watch, patch]}
+  # A sweep's CSV is read, and its ledger is written.
+  - {apiGroups: [""], resources: [configmaps], verbs: [get, create, update]}
+  # The ranks of a run get a headless Service and an ssh key. No Secret can be read.
+  - {apiGroups: [""], resources: [services, secrets], verbs: [create]}
+  # These bound how large a run may be.
+  - {apiGroups: [""], resources: [nodes, limitranges, resourcequotas], verbs: [list, watch]}
+  # Only a Job's events say why it has no pod.
+  - {apiGroups: [""], resources: [events], verbs: [list]}
+  # The operator's own events say what it does and why.
+  - {apiGroups: [events.k8s.io], resources: [events], verbs: [create, patch]}

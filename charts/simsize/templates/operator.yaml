@@ -1,0 +1,95 @@
+{{- $operator := list . "operator" }}
+{{- $name := include "simsize.name" . }}
+{{- $prometheus := .Values.prometheus }}
+{{- /* Each file that Prometheus' client needs, by the middle word of its flag. */}}
+{{- $files := dict }}
+{{- range $file, $source := pick $prometheus "ca" "password" "token" }}
+{{- if $source.key }}{{ $_ := set $files $file $source }}{{ end }}
+{{- end }}
+{{- if and (not $prometheus.url) (or $files $prometheus.token $prometheus.username $prometheus.headers $prometheus.matchers) }}
+{{- fail "prometheus.headers, matchers, ca, username, password and token are for your own Prometheus: set prometheus.url too" }}
+{{- end }}
+{{- if and $prometheus.password (not $prometheus.username) }}
+{{- fail "prometheus.password needs prometheus.username" }}
+{{- end }}
+{{- if and $prometheus.username $prometheus.token }}
+{{- fail "set prometheus.username or prometheus.token, not both" }}
+{{- end -}}
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: {{ $name }}
+  namespace: {{ .Release.Namespace | quote }}
+  labels: {{- include "simsize.labels" $operator | nindent 4 }}
+spec:
+  # A profile's history has one writer, so an old pod goes before a new one starts.
+  replicas: 1
+  strategy: {type: Recreate}
+  selector:
+    matchLabels: {{- include "simsize.selector" $operator | nindent 6 }}
+  template:
+    metadata:
+      labels: {{- include "simsize.labels" $operator | nindent 8 }}
+      {{- with .Values.podAnnotations }}
+      annotations: {{- toYaml . | nindent 8 }}
+      {{- end }}
+    spec:
+      serviceAccountName: {{ $name }}
+      {{- include "simsize.pod" . | nindent 6 }}
+      containers:
+        - name: operator
+          image: {{ include "simsize.image" . | quote }}
+          imagePullPolicy: {{ .Values.image.pullPolicy }}
+          args:
+            - run
+            - "--listen={{ .Values.listenAddress }}:8080"
+            - --log-level={{ .Values.logLevel }}
+            {{- $url := $prometheus.url | default (printf "http://%s-prometheus.%s.svc:9090" $name .Release.Namespace) }}
+            - {{ include "simsize.argument" (print "--prometheus-url=" $url) }}
+            {{- range $header, $value := $prometheus.headers }}
+            - {{ include "simsize.argument" (printf "--prometheus-header=%s=%s" $header $value) }}
+            {{- end }}
+            {{- range $label, $value := $prometheus.matchers }}
+            - {{ include "simsize.argument" (printf "--prometheus-matcher=%s=%s" $label $value) }}
+            {{- end }}
+            {{- with $prometheus.username }}
+            - {{ include "simsize.argument" (print "--prometheus-username=" .) }}
+            {{- end }}
+            {{- range $file, $_ := $files }}
+            - --prometheus-{{ $file }}-file=/etc/simsize/prometheus/{{ $file }}
+            {{- end }}
+            {{- if $prometheus.token.serviceAccount }}
+            - --prometheus-token-file=/var/run/secrets/kubernetes.io/serviceaccount/token
+            {{- end }}
+            {{- if .Values.launcher.enabled }}
+            - --launcher-image=$(LAUNCHER_IMAGE)
+            - --launcher-pull-policy={{ .Values.image.pullPolicy }}
+          env:
+            # A variable, so that kustomize can rename it along with the operator's own image.
+            - {name: LAUNCHER_IMAGE, value: {{ include "simsize.image" . | quote }}}
+            {{- end }}
+          ports:
+            - {name: health, containerPort: 8080}
+          livenessProbe:
+            httpGet: {path: /healthz, port: health}
+            timeoutSeconds: 5
+            failureThreshold: 6
+          readinessProbe:
+            httpGet: {path: /readyz, port: health}
+            periodSeconds: 3
+            timeoutSeconds: 3
+          resources: {{- toYaml .Values.resources | nindent 12 }}
+          {{- include "simsize.container" . | nindent 10 }}
+      {{- with $files }}
+          volumeMounts:
+            - {name: prometheus, mountPath: /etc/simsize/prometheus, readOnly: true}
+      volumes:
+        - name: prometheus
+          projected:
+            sources:
+              {{- range $file, $source := . }}
+              - {{ if $source.secret }}secret{{ else }}configMap{{ end }}:
+                  name: {{ $source.secret | default $source.configMap | quote }}
+                  items: [{key: {{ quote $source.key }}, path: {{ $file }}}]
+              {{- end }}
+      {{- end }}
