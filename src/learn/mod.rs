@@ -5,6 +5,7 @@
 
 pub mod adam;
 pub mod calibration;
+pub mod cholesky;
 mod dataset;
 pub mod gaussian_process;
 mod learner;

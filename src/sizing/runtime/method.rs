@@ -55,6 +55,9 @@ impl Method {
         Self::Srpas,
         Self::Auto,
     ];
+
+    /// The ten regressors that the stacks are made of.
+    pub(super) const REGRESSORS: &[Self] = Self::ALL.split_at(10).0;
 }
 
 impl fmt::Display for Method {

@@ -34,7 +34,7 @@ pub fn best(model: &RuntimeModel, setting: &Setting, shapes: &[Shape], goal: Goa
     curve.sort_by_key(|(shape, _)| (shape.cores(), shape.ranks));
 
     let noise = curve.iter().map(|(_, estimate)| crate::sizing::runtime::log_deviation(estimate)).reduce(f64::min)?;
-    let doubt = doubt(noise, model.settings(&setting.kind).map(Shape::of));
+    let doubt = doubt(noise, model.settings(&setting.kind).flat_map(|(s, n)| std::iter::repeat_n(Shape::of(s), n)));
     let cost = |shape: Shape, seconds: f64, price_of_cores: f64| seconds * (shape.cores() as f64).powf(price_of_cores);
     let &(smallest, at_smallest) = curve.first()?;
     let core_seconds_allowed = match goal {

@@ -100,8 +100,8 @@ pub fn choose(model: &RuntimeModel, setting: &Setting, allowed: &Allowed, goal: 
         return Choice { shape: Shape { cpus: cpus.min(), ranks: ranks.min() }, reason: Reason::Fixed };
     }
     let mut tries = BTreeMap::<Shape, usize>::new();
-    for setting in model.settings(&setting.kind) {
-        *tries.entry(Shape::of(setting)).or_default() += 1;
+    for (setting, runs) in model.settings(&setting.kind) {
+        *tries.entry(Shape::of(setting)).or_default() += runs;
     }
     let has_seen_range = cpus.is_covered_by(tries.keys().map(|shape| shape.cpus))
         && ranks.is_covered_by(tries.keys().map(|shape| shape.ranks));

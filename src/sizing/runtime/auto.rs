@@ -1,0 +1,48 @@
+//! The `Auto` method: a trend that holds beyond the runs seen, and a process that corrects it among them.
+
+use itertools::izip;
+use ndarray::ArrayView1;
+
+use super::SEED;
+use super::predictor::{Fit, Guesser};
+use crate::learn::products::Products;
+use crate::learn::regressors::{Kriging, PowerSum, Prediction};
+use crate::learn::stack::Layer;
+use crate::learn::{Dataset, FitError, Folds, Learner, Model};
+
+/// The trend's members. Power sums bend to any exponent; products keep to whole ones, which a few runs can settle.
+const TRENDS: [&dyn Learner; 5] = [
+    &PowerSum { terms: 1 },
+    &PowerSum { terms: 2 },
+    &PowerSum { terms: 3 },
+    &PowerSum { terms: 4 },
+    &Products { max_terms: 4 },
+];
+
+const MIN_FOLDS: usize = 5;
+/// Few rows cannot spare a fifth, and are cheap to fit: they get as many folds as make this many rows in all.
+const FOLD_ROWS: usize = 200;
+
+#[derive(Debug)]
+struct Corrected {
+    trend: Model,
+    correction: Kriging,
+}
+
+impl Guesser for Corrected {
+    fn guess(&self, row: ArrayView1<f64>) -> Prediction {
+        let correction = self.correction.predict(row);
+        Prediction { mean: self.trend.predict(row) + correction.mean, ..correction }
+    }
+}
+
+pub(super) fn fit(data: &Dataset) -> Result<Fit, FitError> {
+    let folds = Folds::shuffled(data.rows(), MIN_FOLDS.max(FOLD_ROWS / data.rows()), SEED);
+    let members = Layer::fit(&TRENDS, data, &folds, SEED)?;
+    let trend = members.weighted(&members.best_weights(data.y()));
+    let residuals = data.with_targets(&data.y() - trend.model.predict_all(data.x()))?;
+    let (correction, left_out) = Kriging::fit(&residuals, SEED)?;
+    // The correction's own errors would flatter it, as the trend beneath it has seen every row.
+    let held_out = izip!(trend.held_out, left_out).map(|(trend, left)| Prediction { mean: trend + left.mean, ..left });
+    Ok(Fit { held_out: held_out.collect(), guesser: Box::new(Corrected { trend: trend.model, correction }) })
+}
