@@ -169,6 +169,7 @@ fn what_is_left_out_is_told() {
             "kind,runtime_seconds\na,1\n",
             "line 3, column 1 (kind): \"Total\" starts",
         ),
+        ("a,runtime_seconds\n-,---\n1,2\n", "a,runtime_seconds\n1,2\n", "starts a row of nothing but dashes"),
         ("observed_a,runtime_seconds\nx,1\n", "runtime_seconds\n1\n", "is left out, as it is not a number"),
     ] {
         assert!(matches!(&reads_as(file, same)[..], [only] if only.contains(warning)), "{file}");
@@ -179,6 +180,7 @@ fn what_is_left_out_is_told() {
 fn what_looks_mistaken_is_told() {
     for (file, warning) in [
         ("a,runtime_seconds\n1,1\nabout 2,1\n", "line 3, column 1 (a): \"about 2\" is read as a category"),
+        ("a,runtime_seconds\n\"1,5\",2.5\n", "line 2, column 1 (a): \"1,5\" is read as a category, as the file's"),
         ("peak_memory_bytes\n512\n", "the largest peak is only 512 bytes"),
         ("kind,runtime_seconds\nmelt,1\nMelt,1\n", "the kinds \"Melt\" and \"melt\" are spelt differently"),
         ("id,runtime_seconds\n1,1\n1,2\n", "more than one row has the id \"1\""),

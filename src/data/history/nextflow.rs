@@ -93,7 +93,7 @@ impl Fields {
         // A task's name is its process, then its tag or number in brackets.
         let name = row.cell(self.process).text();
         let setting = Setting {
-            kind: name.split_once(" (").map_or(name, |(process, _)| process).to_owned(),
+            kind: name.split_once('(').map_or(name, |(process, _)| process.trim_end()).to_owned(),
             parameters: Parameters::new(),
             cpus: known(row, self.cpus).map(|cell| CORES.read(cell)).transpose()?,
             ranks: None,

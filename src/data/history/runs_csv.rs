@@ -6,11 +6,12 @@ use super::column::{Column, outcome_named};
 use super::text::{self, is_unsafe, means_missing};
 use super::time::Times;
 use super::warnings::Remarks;
-use crate::data::table::{Cell, Row, Table, key};
+use crate::data::table::{Cell, Row, Table, is_number, key};
 use crate::data::{ReadError, Run, Value};
 
 const MISSING: &str = "is read as missing";
 const AMONG_NUMBERS: &str = "is read as a category, though other cells of its column are numbers";
+const OTHER_MARK: &str = "is read as a category, as the file's numbers have another decimal mark";
 
 pub fn read(table: &Table<'_>) -> Result<History, ReadError> {
     read_columns(table, &Column::all_of(table, Column::named)?)
@@ -29,6 +30,10 @@ pub fn read_columns(table: &Table<'_>, columns: &[Column]) -> Result<History, Re
     let mut rows = table.rows().filter(|row| !row.repeats_header()).peekable();
     let mut is_label_in_use = false;
     while let Some(row) = rows.next() {
+        if let Some(dash) = dashes_only(&row) {
+            reader.remarks.add(dash, "starts a row of nothing but dashes, which is left out");
+            continue;
+        }
         let label = totals_label(&row).filter(|_| row.filled(outcome).is_none());
         if let Some(label) = label.filter(|_| rows.peek().is_none() && !is_label_in_use && !runs.is_empty()) {
             reader.remarks.add(label, "starts a row of totals, which is left out");
@@ -45,6 +50,13 @@ pub fn read_columns(table: &Table<'_>, columns: &[Column]) -> Result<History, Re
         reader.remarks.withdraw(column, AMONG_NUMBERS);
     }
     Ok(History { runs, warnings: reader.remarks.into_warnings() })
+}
+
+/// The first cell of a rule under the header, or of a row of units that names none.
+fn dashes_only<'a>(row: &'a Row<'_>) -> Option<Cell<'a>> {
+    let mut filled = row.cells().filter(|cell| !cell.text().is_empty()).peekable();
+    let first = *filled.peek()?;
+    filled.all(|cell| cell.text().chars().all(|c| c == '-')).then_some(first)
 }
 
 /// The first filled cell, where it is what a spreadsheet puts before its sums.
@@ -99,7 +111,7 @@ impl Reader {
             return Ok(Value::Number(number));
         }
         let text = text::unguarded(cell, text::parameter_hazard(name)).unwrap_or_else(|| {
-            self.remarks.add(cell, AMONG_NUMBERS);
+            self.remarks.add(cell, if is_number(cell.text()) { OTHER_MARK } else { AMONG_NUMBERS });
             cell.text()
         });
         Ok(Value::Text(text.to_owned()))

@@ -113,7 +113,11 @@ impl Fields {
                 .map(|c| BINARY_BYTES.read(c))
                 .transpose()?
                 .and_then(known_bytes),
-            runtime_seconds: row.filled(self.elapsed).map(elapsed_seconds).transpose()?,
+            runtime_seconds: row
+                .filled(self.elapsed)
+                .filter(|cell| cell.text() != "INVALID")
+                .map(elapsed_seconds)
+                .transpose()?,
             finished_at,
             observed: cpu_seconds.map(|seconds| ("cpu_seconds".to_owned(), seconds)).into_iter().collect(),
         }))
@@ -122,7 +126,8 @@ impl Fields {
     /// Only what was known when the job was submitted.
     fn parameters(&self, row: &Row<'_>) -> Parameters {
         let comment = row.filled(self.comment).map_or("", Cell::text);
-        let pairs = comment.split([' ', ',', ';']).filter_map(|pair| pair.split_once('='));
+        let pairs =
+            comment.split(|c: char| c.is_whitespace() || c == ',' || c == ';').filter_map(|pair| pair.split_once('='));
         let noted = pairs.filter(|(name, _)| !name.is_empty()).map(|(name, value)| (name, Mark::Point.read(value)));
         let asked = [
             ("time_limit_seconds", row.filled(self.time_limit).and_then(|cell| slurm_seconds(cell.text()))),
