@@ -1,6 +1,8 @@
 # shellcheck shell=bash
 # Fetches programs into the cache. Nothing is installed on the machine, and no package's scripts run.
 
+MULTIARCH=$(uname -m)-linux-gnu
+
 # conda_create FOLDER PACKAGE...
 conda_create() {
   local folder=$1 client output
@@ -45,6 +47,23 @@ node_programs() {
   for name in ip{,6}tables{,-save,-restore}; do ln -s xtables-nft-multi "$1/usr/sbin/$name"; done
 }
 
+browser_programs() {
+  unpack_debs "$1" /var/lib/dpkg/status chromium chromium-common fonts-liberation
+  mkdir "$1/wrapper"
+  echo "<fontconfig><dir>$1/usr/share/fonts</dir><cachedir>$1/font-cache</cachedir></fontconfig>" >"$1/fonts.conf"
+  printf '#!/usr/bin/env bash\nLD_LIBRARY_PATH=%q FONTCONFIG_FILE=%q exec %q "$@"\n' \
+    "$1/usr/lib/$MULTIARCH:$1/usr/lib/$MULTIARCH/pulseaudio" "$1/fonts.conf" "$1/usr/lib/chromium/chromium" >"$1/wrapper/chromium"
+  chmod +x "$1/wrapper/chromium"
+}
+
+# Makes sure of a chromium on the PATH, for the tests of the HTML report.
+use_browser() {
+  local folder
+  ! command -v chromium >/dev/null || return 0
+  folder=$(cached browser_programs)
+  PATH=$folder/wrapper:$PATH
+}
+
 # Puts kubectl, helm and shellcheck first on the PATH.
 use_client_programs() {
   local folder
@@ -57,7 +76,7 @@ use_node_programs() {
   local kubernetes libraries
   kubernetes=$(cached kubernetes_programs)
   NODE_PROGRAMS=$(cached node_programs)
-  libraries=$NODE_PROGRAMS/usr/lib/$(uname -m)-linux-gnu
+  libraries=$NODE_PROGRAMS/usr/lib/$MULTIARCH
   export NODE_PROGRAMS LD_LIBRARY_PATH=$libraries XTABLES_LIBDIR=$libraries/xtables
   PATH=$kubernetes/bin:$NODE_PROGRAMS/usr/bin:$NODE_PROGRAMS/usr/sbin:$PATH
 }
