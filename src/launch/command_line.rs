@@ -1,7 +1,9 @@
 //! The launcher's command line. [`contract`](super::contract) writes what this reads.
 
 use std::ffi::OsString;
+use std::fmt::Display;
 use std::fs::{self, Permissions};
+use std::io::{self, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -61,11 +63,18 @@ pub(super) struct Options {
     pub command: Vec<OsString>,
 }
 
+impl Options {
+    /// Where the simulator may write its own numbers.
+    pub fn observed_file(&self) -> PathBuf {
+        self.directory.join("observed")
+    }
+}
+
 /// The whole of the `simsize-launch` program.
 pub fn main() -> ExitCode {
     let code = match Command::parse() {
         Command::Install { directory } => install(&directory).map(|()| 0),
-        Command::Run(options) => run::run(&options),
+        Command::Run(options) => Ok(run::run(&options)),
         Command::Enter { process_id } => gang::enter(process_id).map(|never| match never {}),
     };
     ExitCode::from(code.unwrap_or_else(|error| {
@@ -75,9 +84,8 @@ pub fn main() -> ExitCode {
 }
 
 /// Writes a line to the container's log. Unlike `eprintln!`, it survives a log that is closed.
-pub(super) fn say(text: impl std::fmt::Display) {
-    use std::io::Write;
-    let _ = writeln!(std::io::stderr(), "simsize-launch: {text}");
+pub(super) fn say(text: impl Display) {
+    let _ = writeln!(io::stderr(), "simsize-launch: {text}");
 }
 
 fn install(directory: &Path) -> anyhow::Result<()> {

@@ -49,15 +49,28 @@ fn is_name(name: &str) -> bool {
 /// Leaves the report where the kubelet will find it. `log_stands_in` says that an empty message is replaced by the
 /// end of the log, which writing a message would prevent.
 pub(super) fn leave(report: &Report, path: &Path, log_stands_in: bool) {
-    let line = report.to_string();
-    let room = MESSAGE_BYTES.saturating_sub(line.len() as u64 + 1);
-    let simulators = tail(path, room).unwrap_or_default();
-    let written = match (simulators.is_empty(), log_stands_in) {
-        (true, true) => io::stderr().write_all(format!("\n{line}\n").as_bytes()),
-        (true, false) => fs::write(path, line),
-        (false, _) => fs::write(path, [line.as_bytes(), b"\n", &simulators].concat()),
-    };
-    if let Err(error) = written {
+    let simulators = tail(path, MESSAGE_BYTES).unwrap_or_default();
+    if simulators.is_empty() && log_stands_in {
+        // A log that is closed is no reason to fail the run.
+        let _ = io::stderr().write_all(format!("\n{report}\n").as_bytes());
+    } else {
+        write(report, path, &simulators);
+    }
+}
+
+/// Leaves the report of a command that never ran.
+pub(super) fn leave_with_reason(report: &Report, path: &Path, reason: &str) {
+    write(report, path, reason.as_bytes());
+}
+
+fn write(report: &Report, path: &Path, text: &[u8]) {
+    let mut message = report.to_string().into_bytes();
+    if !text.is_empty() {
+        message.push(b'\n');
+        let room = (MESSAGE_BYTES as usize).saturating_sub(message.len());
+        message.extend(text.iter().skip(text.len().saturating_sub(room)));
+    }
+    if let Err(error) = fs::write(path, message) {
         say(format_args!("cannot write the report to {}: {error}", path.display()));
     }
 }

@@ -29,8 +29,9 @@ impl Child {
         let _ = process::kill_process(self.0, signal);
     }
 
-    /// Kills the child's group. Whatever left the group ends with the container.
-    pub fn kill_group(&self) {
+    /// Kills the child and its group. Whatever left the group ends with the container.
+    pub fn kill(&self) {
+        self.signal(Signal::KILL);
         let _ = process::kill_process_group(self.0, Signal::KILL);
     }
 
@@ -43,5 +44,11 @@ impl Child {
             }
         }
         code
+    }
+}
+
+impl Drop for Child {
+    fn drop(&mut self) {
+        self.kill();
     }
 }

@@ -7,7 +7,7 @@ use std::sync::mpsc::{self, Receiver};
 use anyhow::Context;
 use rustix::process::Signal;
 
-use super::command_line::{Options, say};
+use super::command_line::{OWN_FAILURE, Options, say};
 use super::events::{self, Event};
 use super::gang::Member;
 use super::meter::Meter;
@@ -19,116 +19,100 @@ const NOT_MET: u8 = 75;
 const CANNOT_RUN: u8 = 126;
 const NOT_FOUND: u8 = 127;
 
-struct Ending {
+/// Why the command never ran.
+struct NoStart {
     code: u8,
-    report: Report,
+    reason: String,
 }
 
-impl Ending {
-    fn before_the_start(code: u8) -> Self {
-        Self { code, report: Report::default() }
+impl From<anyhow::Error> for NoStart {
+    fn from(error: anyhow::Error) -> Self {
+        Self { code: OWN_FAILURE, reason: format!("{error:#}") }
     }
 }
 
-/// Runs the command, and gives the exit code for the container.
-pub(super) fn run(options: &Options) -> anyhow::Result<u8> {
+/// Runs the command, leaves the report, and gives the exit code for the container.
+pub(super) fn run(options: &Options) -> u8 {
+    match attempt(options) {
+        Ok((code, report)) => {
+            let observed = message::read_observed(&options.observed_file());
+            let log_stands_in = options.fallback_to_logs && code != 0;
+            message::leave(&Report { observed, ..report }, &options.termination_log, log_stands_in);
+            code
+        }
+        Err(NoStart { code, reason }) => {
+            say(&reason);
+            let report = Report { start_failed: code == NOT_MET, ..Report::default() };
+            message::leave_with_reason(&report, &options.termination_log, &reason);
+            code
+        }
+    }
+}
+
+fn attempt(options: &Options) -> Result<(u8, Report), NoStart> {
     let (sender, events) = mpsc::channel();
     events::catch_signals(sender.clone()).context("cannot catch signals")?;
 
     let (program, arguments) = options.command.split_first().context("there is no command")?;
-    let observed = options.directory.join("observed");
     let mut command = Command::new(program);
-    command.args(arguments).env(contract::OBSERVED, &observed);
+    command.args(arguments).env(contract::OBSERVED, options.observed_file());
 
-    let Ending { code, mut report } = match Member::new(options)? {
-        None => run_command(command, &events, options),
-        Some(member) if member.is_worker() => {
-            let server = member.ssh_server(&observed)?;
+    if let Some(member) = Member::new(options)? {
+        if member.is_worker() {
+            let server = spawn(member.ssh_server()?)?;
             member.meet(sender)?;
-            serve(server, &events, options)
+            await_ranks(&events, Some(&server))?;
+            return Ok(watch(&server, Meter::start(&options.procfs), &events, Role::Server));
         }
-        Some(member) => {
-            command.envs(member.prepare()?);
-            member.meet(sender)?;
-            await_ranks(&events, None).unwrap_or_else(|| run_command(command, &events, options))
-        }
-    };
-    report.observed = message::read_observed(&observed);
-    message::leave(&report, &options.termination_log, options.fallback_to_logs && code != 0);
-    Ok(code)
-}
-
-fn run_command(command: Command, events: &Receiver<Event>, options: &Options) -> Ending {
-    let meter = Meter::start(&options.procfs);
-    match spawn(command) {
-        Ok(child) => watch(&child, meter, events, Role::Command),
-        Err(code) => Ending::before_the_start(code),
+        command.envs(member.prepare()?);
+        member.meet(sender)?;
+        await_ranks(&events, None)?;
     }
+    let meter = Meter::start(&options.procfs);
+    Ok(watch(&spawn(command)?, meter, &events, Role::Command))
 }
 
-/// Runs a worker's ssh server for as long as rank 0 runs.
-fn serve(server: Command, events: &Receiver<Event>, options: &Options) -> Ending {
-    let child = match spawn(server) {
-        Ok(child) => child,
-        Err(code) => return Ending::before_the_start(code),
-    };
-    let ending = await_ranks(events, Some(&child))
-        .unwrap_or_else(|| watch(&child, Meter::start(&options.procfs), events, Role::Server));
-    child.kill_group();
-    ending
-}
-
-fn spawn(command: Command) -> Result<Child, u8> {
+fn spawn(command: Command) -> Result<Child, NoStart> {
     let program = command.get_program().to_owned();
-    Child::spawn(command).map_err(|error| {
-        say(format_args!("cannot run {}: {error}", program.display()));
-        if error.kind() == ErrorKind::NotFound { NOT_FOUND } else { CANNOT_RUN }
+    Child::spawn(command).map_err(|error| NoStart {
+        code: if error.kind() == ErrorKind::NotFound { NOT_FOUND } else { CANNOT_RUN },
+        reason: format!("cannot run {}: {error}", program.display()),
     })
 }
 
-/// Waits until the ranks have met, or gives the ending that came first.
-fn await_ranks(events: &Receiver<Event>, server: Option<&Child>) -> Option<Ending> {
+fn await_ranks(events: &Receiver<Event>, server: Option<&Child>) -> Result<(), NoStart> {
     for event in events {
-        match event {
+        let (code, reason) = match event {
             Event::Met => break,
-            Event::Missed(reason) => {
-                say(format_args!("the ranks did not meet in time: {reason:#}"));
-                return Some(Ending { code: NOT_MET, report: Report { start_failed: true, ..Report::default() } });
-            }
+            Event::Missed(reason) => (NOT_MET, format!("the ranks did not meet in time: {reason:#}")),
             Event::Signal(signal @ (Signal::TERM | Signal::INT | Signal::HUP | Signal::QUIT)) => {
-                return Some(Ending::before_the_start(code_of_signal(signal.as_raw())));
+                (code_of_signal(signal.as_raw()), "stopped while waiting for the other ranks".to_owned())
             }
-            Event::Signal(_) | Event::LeaderLeft => {
-                if let Some(code) = server.and_then(Child::reap) {
-                    return Some(Ending::before_the_start(Role::Server.code_after(code)));
-                }
-            }
-        }
+            Event::Signal(_) | Event::LeaderLeft => match server.and_then(Child::reap) {
+                Some(code) => (OWN_FAILURE, format!("sshd ended with exit code {code}; the log says why")),
+                None => continue,
+            },
+        };
+        return Err(NoStart { code, reason });
     }
-    None
+    Ok(())
 }
 
 #[derive(Clone, Copy, PartialEq)]
 enum Role {
     Command,
+    /// A worker's ssh server, which should last for as long as rank 0 runs.
     Server,
 }
 
-impl Role {
-    /// A server should outlast the run, so its end is a failure whatever it says.
-    fn code_after(self, childs_code: u8) -> u8 {
-        if self == Self::Server { childs_code.max(1) } else { childs_code }
-    }
-}
-
 /// Measures and passes signals on, until the child's work is over.
-fn watch(child: &Child, mut meter: Meter, events: &Receiver<Event>, role: Role) -> Ending {
+fn watch(child: &Child, mut meter: Meter, events: &Receiver<Event>, role: Role) -> (u8, Report) {
     let code = loop {
         match events.recv_timeout(meter.time_to_next_sample()) {
             Ok(Event::Signal(Signal::CHILD)) => {
                 meter.before_reaping();
                 if let Some(code) = child.reap() {
-                    break role.code_after(code);
+                    break if role == Role::Server { code.max(1) } else { code };
                 }
             }
             Ok(Event::Signal(signal)) => child.signal(signal),
@@ -138,14 +122,13 @@ fn watch(child: &Child, mut meter: Meter, events: &Receiver<Event>, role: Role) 
         meter.sample_when_due();
         // Under cgroup v1 the kernel kills one process, and the rest may hang or go on to a wrong result.
         if meter.saw_oom_kill() {
-            child.kill_group();
-            child.signal(Signal::KILL);
+            child.kill();
         }
     };
     let report = meter.finish();
     if report.oom_killed {
         say("the kernel killed a process in this container for lack of memory");
-        return Ending { code: code_of_signal(Signal::KILL.as_raw()), report };
+        return (code_of_signal(Signal::KILL.as_raw()), report);
     }
-    Ending { code, report }
+    (code, report)
 }

@@ -52,7 +52,7 @@ fn a_command_that_cannot_run_is_named() {
     for (program, code) in [("no-such-simulator", 127), ("./plain-file", 126)] {
         let ended = pod.start(&mut pod.launcher_of(&[], &[program])).wait();
         assert_eq!((ended.code, ended.report().start_failed), (code, false));
-        assert!(ended.stderr.contains(program), "{ended:?}");
+        assert!(ended.stderr.contains(program) && ended.message.contains(program), "{ended:?}");
     }
 }
 
@@ -65,6 +65,11 @@ fn orphans_are_adopted_and_reaped() {
          for try in $(seq 500); do [ -e /proc/$orphan ] || exit 0; sleep 0.02; done; exit 1",
     );
     assert_eq!((ended.code, ended.stdout.as_str()), (0, "adopted\n"));
+}
+
+#[test]
+fn what_the_command_leaves_running_ends_with_it() {
+    assert_eq!(Pod::new().run("(sleep 20; echo survived) &").stdout, "");
 }
 
 #[test]

@@ -103,7 +103,7 @@ fn a_worker_whose_sshd_ends_fails_and_is_not_counted_as_ready() {
     let gang = Gang { start_timeout: 2, ..Gang::new("launcher", 5, 2) };
     let pods = [pod_with_sshd(""), pod_with_sshd("exit 0")];
     let [leader, worker] = [0, 1].map(|rank| gang.start(&pods[rank], rank, "true")).map(Running::wait);
-    assert_eq!((worker.code, worker.report().start_failed), (1, false));
+    assert_eq!((worker.code, worker.report().start_failed), (125, false));
     assert!(leader.report().start_failed);
 }
 

@@ -4,7 +4,6 @@ mod meeting;
 mod ssh;
 
 use std::ffi::OsString;
-use std::path::Path;
 use std::process::Command;
 use std::sync::mpsc::Sender;
 use std::time::Duration;
@@ -13,7 +12,7 @@ use std::{env, fs, thread};
 use anyhow::{Context, ensure};
 
 use super::command_line::Options;
-use super::contract::{HOSTFILE, Mode, OBSERVED};
+use super::contract::{HOSTFILE, Mode};
 use super::events::Event;
 use meeting::Meeting;
 use ssh::Ssh;
@@ -65,9 +64,9 @@ impl<'a> Member<'a> {
         self.options.hosts.iter().map(|host| format!("{} slots={}\n", name(&host.name), host.slots)).collect()
     }
 
-    /// A worker's ssh server. What it runs may write its numbers to `observed`.
-    pub fn ssh_server(&self, observed: &Path) -> anyhow::Result<Command> {
-        self.ssh().server((OBSERVED, observed))
+    /// A worker's ssh server.
+    pub fn ssh_server(&self) -> anyhow::Result<Command> {
+        self.ssh().server(&self.options.observed_file())
     }
 
     /// Meets the other ranks in the background, and sends events that say how it goes.

@@ -13,6 +13,7 @@ use std::{env, process};
 
 use anyhow::Context;
 
+use crate::launch::contract::OBSERVED;
 use crate::launch::keys::{PRIVATE_FILE, PUBLIC_FILE};
 
 const PORT: u16 = 2222;
@@ -37,8 +38,8 @@ impl Ssh<'_> {
         Ok(format!("-F {}", self.write("ssh_config", &settings)?.display()).into())
     }
 
-    /// The server, whose sessions get the launcher's environment and one more variable.
-    pub fn server(&self, (name, value): (&str, &Path)) -> anyhow::Result<Command> {
+    /// The server, whose sessions get the launcher's environment and may write their numbers to `observed`.
+    pub fn server(&self, observed: &Path) -> anyhow::Result<Command> {
         let path = env::var_os("PATH").unwrap_or_default();
         let program = env::split_paths(&path)
             .chain(SERVER_FOLDERS.map(PathBuf::from))
@@ -54,7 +55,7 @@ impl Ssh<'_> {
             format!("HostKey {}", self.private_key()?.display()),
             format!("AuthorizedKeysFile {}", self.keys.join(PUBLIC_FILE).display()),
             format!("PidFile {}", self.ready_file().display()),
-            format!("ForceCommand {name}={} {} enter {}", value.display(), launcher.display(), process::id()),
+            format!("ForceCommand {OBSERVED}={} {} enter {}", observed.display(), launcher.display(), process::id()),
             // Kubernetes makes volumes writable by all.
             "StrictModes no".to_owned(),
             "AuthenticationMethods publickey".to_owned(),
