@@ -6,13 +6,19 @@
 //! | Module | Job |
 //! |---|---|
 //! | [`cli`] | commands, tables and the HTML report |
+//! | [`operator`] | the controllers |
 //! | [`launch`] | what runs inside a simulation's pod |
+//! | [`usage`] | Prometheus to what a run used |
+//! | [`api`] | the resource types |
 //! | [`sizing`] | runs to memory, runtime, cores and order |
 //! | [`data`] | the run record and its file forms |
 //! | [`learn`] | regressors and stacking: arrays in, arrays out |
 
+pub mod api;
 pub mod cli;
 pub mod data;
 pub mod launch;
 pub mod learn;
+pub mod operator;
 pub mod sizing;
+pub mod usage;

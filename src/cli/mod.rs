@@ -1,22 +1,53 @@
 //! The command line.
 
-pub mod files;
+mod cluster;
+mod files;
 mod offline;
-pub mod table;
+mod table;
+
+use std::path::{Path, PathBuf};
 
 use clap::Parser;
+use kube::ResourceExt;
 
 /// Sizes each simulation run from its parameters.
-#[derive(Debug, Parser)]
+#[derive(Parser)]
 #[command(name = "simsize", version)]
 pub struct Cli {
     #[command(subcommand)]
-    command: offline::Command,
+    command: Command,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    #[command(flatten)]
+    Offline(offline::Command),
+    #[command(flatten)]
+    Cluster(cluster::Command),
+    /// Write the CustomResourceDefinitions
+    #[command(hide = true)]
+    Crds {
+        #[arg(long, value_name = "DIR")]
+        out: PathBuf,
+    },
 }
 
 impl Cli {
     /// Carries the command out.
     pub fn run(self) -> anyhow::Result<()> {
-        self.command.run()
+        match self.command {
+            Command::Offline(command) => command.run(),
+            Command::Cluster(command) => command.run(),
+            Command::Crds { out } => write_definitions(&out),
+        }
     }
+}
+
+fn write_definitions(directory: &Path) -> anyhow::Result<()> {
+    crate::api::definitions().iter().try_for_each(|definition| {
+        let yaml = serde_saphyr::to_string(definition)?;
+        files::to_file(&directory.join(definition.name_any() + ".yaml"), |out| {
+            Ok(write!(out, "# Generated from src/api by `./dev generate`.\n{yaml}")?)
+        })
+    })
 }

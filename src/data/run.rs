@@ -1,12 +1,16 @@
 //! The record of one attempt, split into what was known before it and what was learnt from it.
+//!
+//! The serialised form of these types is what a `RunHistory` stores.
 
 use std::collections::BTreeMap;
 use std::fmt;
 
 use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
 
 /// The value of one parameter.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(untagged)]
 pub enum Value {
     /// A finite number.
     Number(f64),
@@ -37,7 +41,8 @@ impl fmt::Display for Value {
 pub type Parameters = BTreeMap<String, Value>;
 
 /// All that is known about a run before it starts, and so all that may size it.
-#[derive(Debug, Clone, Default, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Setting {
     /// Runs of different kinds are learnt apart. Empty where there is only one kind.
     pub kind: String,
@@ -52,7 +57,8 @@ pub struct Setting {
 }
 
 /// How an attempt ended.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Outcome {
     /// It ran to its end. Only these attempts show what a run needs.
     #[default]
@@ -66,7 +72,8 @@ pub enum Outcome {
 }
 
 /// One attempt at a run.
-#[derive(Debug, Clone, Default, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Run {
     /// Tells attempts apart, so that none is recorded twice.
     pub id: Option<String>,
@@ -84,4 +91,11 @@ pub struct Run {
     pub finished_at: Option<Timestamp>,
     /// Finite numbers measured during the run, named without the `observed_` prefix. They never size it.
     pub observed: BTreeMap<String, f64>,
+}
+
+impl Run {
+    /// Whether it is of this kind, in any letter case, or of none.
+    pub fn is_of_kind(&self, kind: &str) -> bool {
+        self.setting.kind.is_empty() || self.setting.kind.eq_ignore_ascii_case(kind)
+    }
 }

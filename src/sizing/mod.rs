@@ -1,8 +1,10 @@
 //! From finished runs to the size, shape and order of the next ones.
 
+pub mod cpu;
 mod estimate;
 pub mod features;
 pub mod memory;
+pub mod pilot;
 pub mod runtime;
 pub mod schedule;
 pub mod shape;

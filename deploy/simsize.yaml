@@ -1,0 +1,362 @@
+# Rendered from charts/simsize by ./dev generate.
+---
+# Source: simsize/templates/prometheus.yaml
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  name: simsize-prometheus
+  namespace: "simsize-system"
+  labels:
+    app.kubernetes.io/name: simsize
+    app.kubernetes.io/instance: "simsize"
+    app.kubernetes.io/component: prometheus
+    app.kubernetes.io/version: "0.1.0"
+spec:
+  podSelector:
+    matchLabels:
+      app.kubernetes.io/name: simsize
+      app.kubernetes.io/instance: "simsize"
+      app.kubernetes.io/component: prometheus
+  ingress:
+    - from:
+        - podSelector:
+            matchLabels:
+              app.kubernetes.io/name: simsize
+              app.kubernetes.io/instance: "simsize"
+              app.kubernetes.io/component: operator
+      ports:
+        - port: http
+
+---
+# Source: simsize/templates/operator-rbac.yaml
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: simsize
+  namespace: "simsize-system"
+  labels:
+    app.kubernetes.io/name: simsize
+    app.kubernetes.io/instance: "simsize"
+    app.kubernetes.io/component: operator
+    app.kubernetes.io/version: "0.1.0"
+---
+# Source: simsize/templates/prometheus.yaml
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: simsize-prometheus
+  namespace: "simsize-system"
+  labels:
+    app.kubernetes.io/name: simsize
+    app.kubernetes.io/instance: "simsize"
+    app.kubernetes.io/component: prometheus
+    app.kubernetes.io/version: "0.1.0"
+---
+# Source: simsize/templates/prometheus.yaml
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: simsize-prometheus
+  namespace: "simsize-system"
+  labels:
+    app.kubernetes.io/name: simsize
+    app.kubernetes.io/instance: "simsize"
+    app.kubernetes.io/component: prometheus
+    app.kubernetes.io/version: "0.1.0"
+data:
+  prometheus.yaml: |
+    global:
+      scrape_interval: 10s
+    scrape_configs:
+      - job_name: kubelet
+        scheme: https
+        metrics_path: /metrics/cadvisor
+        authorization:
+          credentials_file: /var/run/secrets/kubernetes.io/serviceaccount/token
+        tls_config:
+          ca_file: /var/run/secrets/kubernetes.io/serviceaccount/ca.crt
+          insecure_skip_verify: false
+        kubernetes_sd_configs:
+          - role: node
+        relabel_configs:
+          - {source_labels: [__meta_kubernetes_node_name], target_label: node}
+        metric_relabel_configs:
+          - source_labels: [pod, __name__]
+            regex: .+;container_(memory|cpu|network|fs_reads|fs_writes|pressure|spec|start_time)_.+
+            action: keep
+---
+# Source: simsize/templates/operator-rbac.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: simsize
+  labels:
+    app.kubernetes.io/name: simsize
+    app.kubernetes.io/instance: "simsize"
+    app.kubernetes.io/component: operator
+    app.kubernetes.io/version: "0.1.0"
+rules:
+  # Users own the spec, and the operator the status.
+  - {apiGroups: [simsize.dev], resources: [simulationjobs], verbs: [get, list, watch]}
+  - {apiGroups: [simsize.dev], resources: [simulationjobs/status, sizingprofiles/status], verbs: [patch]}
+  # A job's profile is created when it is missing.
+  - {apiGroups: [simsize.dev], resources: [sizingprofiles], verbs: [get, list, watch, create]}
+  # Finished runs are stored in chunks, and old chunks are thinned out.
+  - {apiGroups: [simsize.dev], resources: [runhistories], verbs: [get, list, watch, create, update, delete]}
+  # One Job an attempt, deleted once it is recorded.
+  - {apiGroups: [batch], resources: [jobs], verbs: [get, list, watch, create, delete]}
+  # An attempt is judged from its pods, and a patch then removes the finalizer that held them.
+  - {apiGroups: [""], resources: [pods], verbs: [list, watch, patch]}
+  # A sweep's CSV is read, and its ledger is written.
+  - {apiGroups: [""], resources: [configmaps], verbs: [get, create, update]}
+  # The ranks of a run get a headless Service and an ssh key. No Secret can be read.
+  - {apiGroups: [""], resources: [services, secrets], verbs: [create]}
+  # These bound how large a run may be.
+  - {apiGroups: [""], resources: [nodes, limitranges, resourcequotas], verbs: [list, watch]}
+  # Only a Job's events say why it has no pod.
+  - {apiGroups: [""], resources: [events], verbs: [list]}
+  # The operator's own events say what it does and why.
+  - {apiGroups: [events.k8s.io], resources: [events], verbs: [create, patch]}
+
+---
+# Source: simsize/templates/prometheus.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: simsize-prometheus
+  labels:
+    app.kubernetes.io/name: simsize
+    app.kubernetes.io/instance: "simsize"
+    app.kubernetes.io/component: prometheus
+    app.kubernetes.io/version: "0.1.0"
+rules:
+  # Kubelets are scraped directly. Going through the API server needs nodes/proxy, which can run commands in any pod.
+  - {apiGroups: [""], resources: [nodes], verbs: [list, watch]}
+  - {apiGroups: [""], resources: [nodes/metrics], verbs: [get]}
+---
+# Source: simsize/templates/user-roles.yaml
+# Whoever may view a namespace may read its sweeps and what was learnt from them.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: simsize-view
+  labels:
+    app.kubernetes.io/name: simsize
+    app.kubernetes.io/instance: "simsize"
+    app.kubernetes.io/component: users
+    app.kubernetes.io/version: "0.1.0"
+    rbac.authorization.k8s.io/aggregate-to-view: "true"
+rules:
+  - {apiGroups: [simsize.dev], resources: [simulationjobs, sizingprofiles, runhistories], verbs: [get, list, watch]}
+---
+# Source: simsize/templates/user-roles.yaml
+# Whoever may create Jobs there may run sweeps, and import or purge history. `edit` includes `view`, and `admin` both.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: simsize-edit
+  labels:
+    app.kubernetes.io/name: simsize
+    app.kubernetes.io/instance: "simsize"
+    app.kubernetes.io/component: users
+    app.kubernetes.io/version: "0.1.0"
+    rbac.authorization.k8s.io/aggregate-to-edit: "true"
+rules:
+  - apiGroups: [simsize.dev]
+    resources: [simulationjobs, sizingprofiles, runhistories]
+    verbs: [create, update, patch, delete, deletecollection]
+
+---
+# Source: simsize/templates/operator-rbac.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: simsize
+  labels:
+    app.kubernetes.io/name: simsize
+    app.kubernetes.io/instance: "simsize"
+    app.kubernetes.io/component: operator
+    app.kubernetes.io/version: "0.1.0"
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: simsize}
+subjects:
+  - {kind: ServiceAccount, name: simsize, namespace: "simsize-system"}
+---
+# Source: simsize/templates/prometheus.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: simsize-prometheus
+  labels:
+    app.kubernetes.io/name: simsize
+    app.kubernetes.io/instance: "simsize"
+    app.kubernetes.io/component: prometheus
+    app.kubernetes.io/version: "0.1.0"
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: simsize-prometheus}
+subjects:
+  - {kind: ServiceAccount, name: simsize-prometheus, namespace: "simsize-system"}
+---
+# Source: simsize/templates/prometheus.yaml
+apiVersion: v1
+kind: Service
+metadata:
+  name: simsize-prometheus
+  namespace: "simsize-system"
+  labels:
+    app.kubernetes.io/name: simsize
+    app.kubernetes.io/instance: "simsize"
+    app.kubernetes.io/component: prometheus
+    app.kubernetes.io/version: "0.1.0"
+spec:
+  selector:
+    app.kubernetes.io/name: simsize
+    app.kubernetes.io/instance: "simsize"
+    app.kubernetes.io/component: prometheus
+  ports:
+    - {name: http, port: 9090, targetPort: http}
+---
+# Source: simsize/templates/operator.yaml
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: simsize
+  namespace: "simsize-system"
+  labels:
+    app.kubernetes.io/name: simsize
+    app.kubernetes.io/instance: "simsize"
+    app.kubernetes.io/component: operator
+    app.kubernetes.io/version: "0.1.0"
+spec:
+  # A profile's history has one writer, so an old pod goes before a new one starts.
+  replicas: 1
+  strategy: {type: Recreate}
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: simsize
+      app.kubernetes.io/instance: "simsize"
+      app.kubernetes.io/component: operator
+  template:
+    metadata:
+      labels:
+        app.kubernetes.io/name: simsize
+        app.kubernetes.io/instance: "simsize"
+        app.kubernetes.io/component: operator
+        app.kubernetes.io/version: "0.1.0"
+    spec:
+      serviceAccountName: simsize
+      securityContext:
+        runAsNonRoot: true
+        runAsUser: 65532
+        runAsGroup: 65532
+        fsGroup: 65532
+        seccompProfile: {type: RuntimeDefault}
+      enableServiceLinks: false
+      containers:
+        - name: operator
+          image: "simsize:0.1.0"
+          imagePullPolicy: IfNotPresent
+          args:
+            - run
+            - "--listen=0.0.0.0:8080"
+            - --log-level=info
+            - "--prometheus-url=http://simsize-prometheus.simsize-system.svc:9090"
+            - --launcher-image=$(LAUNCHER_IMAGE)
+            - --launcher-pull-policy=IfNotPresent
+          env:
+            # A variable, so that kustomize can rename it along with the operator's own image.
+            - {name: LAUNCHER_IMAGE, value: "simsize:0.1.0"}
+          ports:
+            - {name: health, containerPort: 8080}
+          livenessProbe:
+            httpGet: {path: /healthz, port: health}
+            timeoutSeconds: 5
+            failureThreshold: 6
+          readinessProbe:
+            httpGet: {path: /readyz, port: health}
+            periodSeconds: 3
+            timeoutSeconds: 3
+          resources:
+            limits:
+              memory: 2Gi
+            requests:
+              cpu: 50m
+              memory: 128Mi
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities: {drop: [ALL]}
+          terminationMessagePolicy: FallbackToLogsOnError
+
+---
+# Source: simsize/templates/prometheus.yaml
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: simsize-prometheus
+  namespace: "simsize-system"
+  labels:
+    app.kubernetes.io/name: simsize
+    app.kubernetes.io/instance: "simsize"
+    app.kubernetes.io/component: prometheus
+    app.kubernetes.io/version: "0.1.0"
+spec:
+  strategy: {type: Recreate}
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: simsize
+      app.kubernetes.io/instance: "simsize"
+      app.kubernetes.io/component: prometheus
+  template:
+    metadata:
+      labels:
+        app.kubernetes.io/name: simsize
+        app.kubernetes.io/instance: "simsize"
+        app.kubernetes.io/component: prometheus
+        app.kubernetes.io/version: "0.1.0"
+      annotations:
+        checksum/config: ee37bb59abd6058ad4c154a1efd27a5a8f3194e9ad833d6e7b940b57d842a0d3
+    spec:
+      serviceAccountName: simsize-prometheus
+      securityContext:
+        runAsNonRoot: true
+        runAsUser: 65532
+        runAsGroup: 65532
+        fsGroup: 65532
+        seccompProfile: {type: RuntimeDefault}
+      enableServiceLinks: false
+      containers:
+        - name: prometheus
+          image: "prom/prometheus:v3.5.0"
+          imagePullPolicy: IfNotPresent
+          args:
+            - --config.file=/etc/prometheus/prometheus.yaml
+            - --storage.tsdb.path=/prometheus
+            - --storage.tsdb.retention.time=2d
+          ports:
+            - {name: http, containerPort: 9090}
+          livenessProbe:
+            httpGet: {path: /-/healthy, port: http}
+            timeoutSeconds: 5
+            failureThreshold: 6
+          readinessProbe:
+            httpGet: {path: /-/ready, port: http}
+            periodSeconds: 3
+            timeoutSeconds: 3
+          resources:
+            limits:
+              memory: 2Gi
+            requests:
+              cpu: 50m
+              memory: 128Mi
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities: {drop: [ALL]}
+          terminationMessagePolicy: FallbackToLogsOnError
+          volumeMounts:
+            - {name: config, mountPath: /etc/prometheus, readOnly: true}
+            - {name: samples, mountPath: /prometheus}
+      volumes:
+        - name: config
+          configMap: {name: simsize-prometheus}
+        - name: samples
+          emptyDir: {}

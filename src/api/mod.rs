@@ -1,0 +1,28 @@
+//! The resource types: the one source of `crds/`.
+//!
+//! Doc comments on fields are what `kubectl explain` prints.
+
+mod job_status;
+pub mod names;
+mod run_history;
+mod scalars;
+mod simulation_job;
+mod sizing_profile;
+mod sweep;
+
+use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
+use kube::CustomResourceExt;
+
+pub use job_status::{Finish, MemoryTotals, Phase, RunCounts, SimulationJobStatus};
+pub use run_history::{RunHistory, RunHistorySpec};
+pub use scalars::{Amount, Period, Scalar};
+pub use simulation_job::{File, Goal, JobMetadata, RankMode, Ranks, SimulationJob, SimulationJobSpec, Span};
+pub use sizing_profile::{
+    CpuPolicy, MemoryPolicy, RuntimePolicy, SizingProfile, SizingProfileSpec, SizingProfileStatus,
+};
+pub use sweep::{Axis, ConfigMapKey, Range, SweepSpec};
+
+/// The definition of every resource.
+pub fn definitions() -> [CustomResourceDefinition; 3] {
+    [SimulationJob::crd(), SizingProfile::crd(), RunHistory::crd()]
+}

@@ -1,0 +1,59 @@
+//! Whether the operator, and the Prometheus that it relies on, are well.
+
+use std::net::SocketAddr;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use axum::Router;
+use axum::http::StatusCode;
+use axum::routing::get;
+use tokio::net::TcpListener;
+
+use crate::usage::Prometheus;
+
+const PROBE_EVERY: Duration = Duration::from_secs(10);
+
+#[derive(Default)]
+pub struct Health {
+    is_ready: AtomicBool,
+    prometheus_fault: Mutex<Option<String>>,
+}
+
+impl Health {
+    pub fn set_ready(&self) {
+        self.is_ready.store(true, Ordering::Relaxed);
+    }
+
+    /// What was wrong with Prometheus when it was last probed.
+    pub fn prometheus_fault(&self) -> Option<String> {
+        self.prometheus_fault.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    /// Probes Prometheus for ever, and calls `changed` when it fails or recovers.
+    pub async fn watch_prometheus(&self, prometheus: &Prometheus, changed: impl Fn()) {
+        loop {
+            let fault = prometheus.probe().await.err().map(|error| format!("{error:#}"));
+            if fault != self.prometheus_fault() {
+                match &fault {
+                    Some(fault) => tracing::warn!("cannot measure through Prometheus: {fault}"),
+                    None => tracing::info!("Prometheus answers again"),
+                }
+                *self.prometheus_fault.lock().unwrap_or_else(PoisonError::into_inner) = fault;
+                changed();
+            }
+            tokio::time::sleep(PROBE_EVERY).await;
+        }
+    }
+
+    /// Serves the kubelet's probes. Sweeps go on without Prometheus, so readiness does not depend on it.
+    pub async fn serve(self: Arc<Self>, address: SocketAddr) -> Result<()> {
+        let listener = TcpListener::bind(address).await.with_context(|| format!("cannot listen on {address}"))?;
+        let ready = move || async move {
+            if self.is_ready.load(Ordering::Relaxed) { StatusCode::OK } else { StatusCode::SERVICE_UNAVAILABLE }
+        };
+        let routes = Router::new().route("/healthz", get(StatusCode::OK)).route("/readyz", get(ready));
+        Ok(axum::serve(listener, routes).await?)
+    }
+}

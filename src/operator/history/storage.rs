@@ -1,0 +1,93 @@
+//! Reads and writes a profile's RunHistory objects.
+
+use anyhow::{Context, Result};
+use kube::Api;
+use kube::api::{DeleteParams, ListParams, PostParams, Preconditions};
+
+use super::archive::{Archive, Chunk};
+use super::record;
+use crate::api::{RunHistory, names};
+use crate::data::Run;
+use crate::operator::cluster::{is_race, unless_gone};
+
+/// An import races with the operator only for the newest chunk, and only while runs finish.
+const IMPORT_TRIES: usize = 10;
+
+/// Where one profile's history is kept.
+pub struct Storage {
+    api: Api<RunHistory>,
+    profile: String,
+}
+
+/// What an import did.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Imported {
+    /// Runs that the history did not have.
+    pub added: usize,
+    /// Old runs that then made way, to keep the history within its limit.
+    pub dropped: usize,
+}
+
+impl Storage {
+    /// The history of `profile` in the namespace of `api`.
+    pub fn new(api: Api<RunHistory>, profile: &str) -> Self {
+        Self { api, profile: profile.to_owned() }
+    }
+
+    /// Reads every chunk.
+    pub async fn load(&self) -> Result<Archive> {
+        let chunks = self.api.list(&self.selector()).await.context("cannot read the history")?;
+        Ok(Archive::new(&self.profile, chunks.items))
+    }
+
+    /// Adds the runs that the history lacks.
+    pub async fn import(&self, runs: &[Run]) -> Result<Imported> {
+        let mut tries = 1;
+        loop {
+            let mut archive = self.load().await?;
+            let imported = Imported { added: archive.import(runs), dropped: archive.trim() };
+            match self.save(&mut archive).await {
+                Err(error) if is_race(&error) && tries < IMPORT_TRIES => tries += 1,
+                result => return result.map(|()| imported),
+            }
+        }
+    }
+
+    /// Deletes every chunk.
+    pub async fn purge(&self) -> Result<()> {
+        let deleted = self.api.delete_collection(&DeleteParams::default(), &self.selector()).await;
+        deleted.map(drop).context("cannot delete the history")
+    }
+
+    /// Writes the chunks that changed, each only if no one else has changed it. After an error, load again.
+    pub(super) async fn save(&self, archive: &mut Archive) -> Result<()> {
+        // Old chunks are emptied last, so that an interruption drops nothing without its replacement being stored.
+        for chunk in archive.chunks.iter_mut().filter(|chunk| chunk.is_changed && !chunk.records.is_empty()) {
+            self.write(chunk).await.context("cannot write the history")?;
+        }
+        for chunk in archive.chunks.extract_if(.., |chunk| chunk.is_changed).collect::<Vec<_>>() {
+            self.delete(chunk).await.context("cannot trim the history")?;
+        }
+        Ok(())
+    }
+
+    async fn write(&self, chunk: &mut Chunk) -> kube::Result<()> {
+        let object = RunHistory { metadata: chunk.metadata.clone(), spec: record::encode(&chunk.records) };
+        let written = match (&chunk.metadata.uid, &chunk.metadata.name) {
+            (Some(_), Some(name)) => self.api.replace(name, &PostParams::default(), &object).await?,
+            _ => self.api.create(&PostParams::default(), &object).await?,
+        };
+        (chunk.metadata, chunk.is_changed) = (written.metadata, false);
+        Ok(())
+    }
+
+    async fn delete(&self, Chunk { metadata, .. }: Chunk) -> kube::Result<()> {
+        let (Some(name), Some(_)) = (&metadata.name, &metadata.uid) else { return Ok(()) };
+        let unchanged = Preconditions { resource_version: metadata.resource_version, uid: metadata.uid };
+        unless_gone(self.api.delete(name, &DeleteParams::default().preconditions(unchanged)).await)
+    }
+
+    fn selector(&self) -> ListParams {
+        ListParams::default().labels(&format!("{}={}", names::PROFILE, self.profile))
+    }
+}

@@ -1,0 +1,80 @@
+//! Makes the cluster match a stored ledger.
+
+use anyhow::{Context, Result};
+use futures::{StreamExt, TryStreamExt, stream};
+use k8s_openapi::api::batch::v1::Job;
+use kube::ResourceExt;
+use kube::api::DeleteParams;
+
+use super::attempt::Attempt;
+use super::fate::Obstacle;
+use super::ledger::Ledger;
+use super::manifest::Manifest;
+use super::observe::{Children, attempt_of};
+use super::settle::Frame;
+use crate::api::SimulationJob;
+use crate::launch::keys;
+use crate::operator::cluster::{Cluster, create_once, unless_gone};
+use crate::operator::release;
+
+const WRITES_AT_ONCE: usize = 8;
+
+/// Creates an attempt's Job and what its ranks need, or says why the API server will not have them.
+pub async fn create(
+    cluster: &Cluster,
+    job: &SimulationJob,
+    attempt: &Attempt,
+    frame: Frame<'_>,
+) -> Result<Option<Obstacle>> {
+    let manifest = Manifest { spec: frame.spec, sweep: frame.sweep, attempt };
+    let keys = manifest.needs_keys().then(keys::generate).transpose().context("cannot make an ssh key")?;
+    let created = async {
+        // If the operator stops before the rest is made, the run lets go at its start timeout and is made anew.
+        let Some(owner) = create_once(&cluster.api(job), &manifest.job(job)).await? else { return Ok(()) };
+        if let Some(keys) = keys {
+            create_once(&cluster.api(job), &manifest.secret(&owner, keys)).await?;
+        }
+        if let Some(service) = manifest.service(&owner) {
+            create_once(&cluster.api(job), &service).await?;
+        }
+        Ok(())
+    };
+    match created.await {
+        Ok(()) => Ok(None),
+        Err(kube::Error::Api(status)) if [400, 403, 413, 422].contains(&status.code) => {
+            Ok(Some(Obstacle { reason: "FailedCreate".into(), message: status.message }))
+        }
+        Err(error) => Err(error).context("cannot create a run's Job"),
+    }
+}
+
+/// Releases the pods of recorded attempts, and deletes their Jobs but those kept for their logs.
+///
+/// With no ledger nothing will be recorded, so every pod is released; the Jobs are left to run on.
+pub async fn tidy(cluster: &Cluster, children: &Children, ledger: Option<&Ledger>) -> Result<()> {
+    let is_settled = |numbers: Option<(u32, u32)>| {
+        let active = numbers.and_then(|(run, _)| ledger?.active.get(&run));
+        active.is_none_or(|active| Some((active.run, active.number())) != numbers)
+    };
+    let mut releases = Vec::new();
+    for pod in children.pods.iter().map(AsRef::as_ref) {
+        if release::is_held(pod) && is_settled(attempt_of(pod)) {
+            releases.push(release::release(&cluster.client, pod));
+        }
+    }
+    let mut deletions = Vec::new();
+    for job in children.jobs.iter().map(AsRef::as_ref) {
+        let is_kept = ledger.is_none_or(|ledger| ledger.keeps(&job.name_any()));
+        if !is_kept && job.metadata.deletion_timestamp.is_none() && is_settled(attempt_of(job)) {
+            deletions.push(delete(cluster, job));
+        }
+    }
+    stream::iter(releases).buffer_unordered(WRITES_AT_ONCE).try_collect::<()>().await?;
+    stream::iter(deletions).buffer_unordered(WRITES_AT_ONCE).try_collect().await
+}
+
+async fn delete(cluster: &Cluster, job: &Job) -> Result<()> {
+    // Without a propagation policy, deleting a Job leaves its pods running.
+    let deleted = cluster.api::<Job>(job).delete(&job.name_any(), &DeleteParams::background()).await;
+    unless_gone(deleted).context("cannot delete a finished Job")
+}

@@ -1,0 +1,184 @@
+//! One pass over a SimulationJob.
+//!
+//! The order of its writes is what lets the operator stop at any point. Records are stored first, and storing one
+//! twice is harmless. Then the ledger is, with the attempts to come. Only then are Jobs created and deleted.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::Result;
+use itertools::Itertools;
+use jiff::Timestamp;
+use kube::ResourceExt;
+use tokio::task::block_in_place;
+
+use super::fate::{Obstacle, Rank};
+use super::judge::{Progress, Seen, judge};
+use super::ledger::Ledger;
+use super::measure::{self, Meter};
+use super::observe::{Children, attempt_of};
+use super::order::Order;
+use super::pace::Pace;
+use super::settle::{Frame, Settled, settle};
+use super::sizer::Sizer;
+use super::spec::Spec;
+use super::start::{Census, start};
+use super::status::{self, Situation};
+use super::storage::Storage;
+use super::sweep::Sweep;
+use super::{apply, manifest, report};
+use crate::api::{Phase, SimulationJob, names};
+use crate::operator::cluster::{Cluster, cached_beside};
+use crate::operator::conditions::Refusal;
+use crate::operator::profile::{self, Policy};
+use crate::operator::resources::{Room, Surroundings};
+use crate::operator::{Context, history};
+
+/// Timeouts, back-offs and refused pods raise no event, so a sweep with any of them ahead is looked at this often.
+const WHILE_WAITING: Duration = Duration::from_secs(2);
+const WHILE_RUNNING: Duration = Duration::from_secs(20);
+
+/// What is remembered of a job between passes. All of it can be worked out again.
+#[derive(Default)]
+pub struct Memo {
+    sweep: Option<Arc<Sweep>>,
+    order: Option<Order>,
+    pace: Option<Pace>,
+    meter: Meter,
+    /// Why the Jobs of these runs could not be created.
+    refusals: BTreeMap<u32, Obstacle>,
+}
+
+/// Moves a job on, and says when to look again; never, if it has ended.
+pub async fn reconcile(job: &SimulationJob, memo: &mut Memo, context: &Context) -> Result<Option<Duration>> {
+    let (cluster, now) = (&context.cluster, Timestamp::now());
+    let children = Children::cached(cluster, job);
+    let mut storage = Storage::open(&cluster.client, job).await?;
+    if has_ended(job, storage.ledger()) {
+        return apply::tidy(cluster, &children, storage.ledger()).await.map(|()| None);
+    }
+    if storage.ledger().is_none() && job.status.as_ref().is_some_and(|status| status.runs.total > 0) {
+        apply::tidy(cluster, &children, None).await?;
+        return Err(storage.lost_ledger().into());
+    }
+    let spec =
+        Spec::new(job, context.launcher.as_ref()).map_err(|error| Refusal::invalid_spec(format!("{error:#}")))?;
+    let sweep = match &memo.sweep {
+        Some(sweep) => sweep.clone(),
+        None => memo.sweep.insert(Arc::new(storage.fix_sweep().await?)).clone(),
+    };
+    let policy = profile::policy_for(cluster, job).await?;
+    let room = room(cluster, job, &spec, &policy);
+    let frame = Frame { spec: &spec, sweep: &sweep, room: &room, now };
+    let mut ledger = storage.ledger().cloned().unwrap_or_else(|| Ledger::new(sweep.total()));
+    let mut seen = children.of_active(cluster, job, (&spec, &ledger), now).await?;
+    for (run, seen) in seen.iter_mut().filter(|(_, seen)| seen.job.is_none()) {
+        seen.refusal = memo.refusals.get(run).cloned();
+    }
+
+    memo.order.iter_mut().for_each(|order| order.advance(&ledger));
+    ledger.retry_failed(job.annotations().get(names::RETRY), now);
+    let (mut census, settled) = take_stock(&mut ledger, &seen, &children, frame);
+    let (records, mut notices): (Vec<_>, Vec<_>) = settled.into_iter().map(|it| (it.record, it.notice)).unzip();
+
+    let mut shelf = context.library.open(cluster, job, job.profile_name()).await?;
+    let measured = memo.meter.answer().map(|answer| measure::take_in(&mut ledger, &answer, shelf.archive(), now));
+    shelf.store(records.into_iter().flatten().chain(measured.into_iter().flatten()).collect()).await?;
+    let models = shelf.models(policy.methods).await?;
+    drop(shelf);
+    let pace = block_in_place(|| memo.plan(&mut ledger, &census, frame, models));
+    storage.save(&ledger).await?;
+
+    memo.refusals.clear();
+    for attempt in ledger.active.values() {
+        let is_new = attempt.created_at == now;
+        if is_new || seen.get(&attempt.run).is_some_and(|seen| seen.job.is_none() && seen.pods.is_empty()) {
+            memo.refusals.extend(apply::create(cluster, job, attempt, frame).await?.map(|it| (attempt.run, it)));
+        }
+    }
+    apply::tidy(cluster, &children, Some(&ledger)).await?;
+    let source = (context.prometheus.clone(), job.namespace().unwrap_or_default());
+    memo.meter.ask(source, &ledger, now, cluster.job_waker.later(job));
+
+    census.obstacles.extend(memo.refusals.clone());
+    let situation = Situation {
+        spec: &spec,
+        ledger: &ledger,
+        census: &census,
+        pace: &pace,
+        undefined_variables: manifest::undefined_variables(&spec, &sweep),
+        prometheus_fault: context.health.prometheus_fault().or_else(|| memo.meter.fault.clone()),
+    };
+    let (status, news) = status::of(job, &situation, now);
+    notices.extend(news.into_iter().map(Some));
+    report(cluster, job, status, notices.into_iter().flatten().collect()).await?;
+
+    let is_waiting = census.running.len() < ledger.active.len()
+        || (!ledger.retries.is_empty() && !spec.is_suspended)
+        || !ledger.to_measure.is_empty();
+    Ok(Some(if is_waiting { WHILE_WAITING } else { WHILE_RUNNING }))
+}
+
+impl Memo {
+    /// Brings the order and the pace up to date, and starts what they allow.
+    fn plan(&mut self, ledger: &mut Ledger, census: &Census, frame: Frame, models: Arc<history::Models>) -> Pace {
+        let sizer = Sizer { frame, models: &models };
+        self.order.take_if(|order| !order.is_current(models.successes));
+        let order = self.order.get_or_insert_with(|| Order::new(ledger, sizer));
+        self.pace.take_if(|pace| !pace.is_current(ledger, sizer));
+        let pace = self.pace.get_or_insert_with(|| Pace::new(ledger, order, census, sizer));
+        start(ledger, order, census, pace.parallelism, sizer);
+        pace.clone()
+    }
+}
+
+/// Whether the job's status says that it has ended, and nothing has changed that could take it further.
+fn has_ended(job: &SimulationJob, ledger: Option<&Ledger>) -> bool {
+    let says_so = job.status.as_ref().is_some_and(|status| {
+        matches!(status.phase, Phase::Succeeded | Phase::Failed)
+            && status.observed_generation == job.metadata.generation
+    });
+    let token = job.annotations().get(names::RETRY);
+    says_so
+        && ledger.is_none_or(|ledger| {
+            ledger.is_over(job.spec.max_failed_runs)
+                && ledger.to_measure.is_empty()
+                && token.is_none_or(|token| ledger.retry_token.as_ref() == Some(token))
+                && job.status.as_ref().is_some_and(|status| status.runs == status::counts(ledger))
+        })
+}
+
+fn room(cluster: &Cluster, job: &SimulationJob, spec: &Spec, policy: &Policy) -> Room {
+    let around = Surroundings {
+        nodes: cluster.nodes.state(),
+        limit_ranges: cached_beside(&cluster.limit_ranges, job),
+        quotas: cached_beside(&cluster.quotas, job),
+    };
+    Room::new(&spec.template.pod, &spec.template.sized, policy.memory, policy.cpu, &around)
+}
+
+/// Judges every active attempt, and settles those that have ended.
+fn take_stock(
+    ledger: &mut Ledger,
+    seen: &BTreeMap<u32, Seen>,
+    children: &Children,
+    frame: Frame,
+) -> (Census, Vec<Settled>) {
+    let pods = children.pods.iter().chain(seen.values().flat_map(|seen| &seen.pods));
+    let live = pods.filter(|pod| !Rank { pod, container: "" }.is_dead(frame.now));
+    let with_live_pods = live.filter_map(|pod| attempt_of(pod.as_ref())).map(|(run, _)| run).collect();
+    let (mut census, mut settled) = (Census { with_live_pods, ..Census::default() }, Vec::new());
+
+    let judged = seen
+        .iter()
+        .filter_map(|(&run, seen)| Some((run, judge(ledger.active.get(&run)?, seen, frame.spec, frame.now))));
+    for (run, progress) in judged.collect_vec() {
+        match progress {
+            Progress::Starting(obstacle) => census.obstacles.extend(obstacle.map(|obstacle| (run, obstacle))),
+            Progress::Running { since } => census.running.push((run, since)),
+            Progress::Ended(verdict, evidence) => settled.push(settle(ledger, run, &verdict, &evidence, frame)),
+        }
+    }
+    (census, settled)
+}

@@ -1,0 +1,68 @@
+//! A SizingProfile's spec, checked and with its defaults.
+
+use crate::api::{Amount, SizingProfileSpec};
+use crate::data::quantity;
+use crate::operator::history::Methods;
+use crate::operator::resources::Wishes;
+use crate::sizing::memory;
+
+/// How a profile wants its runs sized.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct Policy {
+    pub methods: Methods,
+    pub memory: Wishes,
+    pub cpu: Wishes,
+}
+
+impl TryFrom<&SizingProfileSpec> for Policy {
+    type Error = anyhow::Error;
+
+    fn try_from(spec: &SizingProfileSpec) -> anyhow::Result<Self> {
+        let (memory, cpu) = (spec.memory.clone().unwrap_or_default(), spec.cpu.clone().unwrap_or_default());
+        let runtime_method = spec.runtime.as_ref().and_then(|runtime| runtime.method.as_deref());
+        let methods = Methods {
+            memory: memory::Policy {
+                oom_risk: memory.oom_risk_percent.map_or(memory::Policy::default().oom_risk, |percent| percent / 100.0),
+                method: memory.method.as_deref().map(str::parse).transpose()?.unwrap_or_default(),
+            },
+            runtime: runtime_method.map(str::parse).transpose()?.unwrap_or_default(),
+        };
+        Ok(Self {
+            methods,
+            // `max: 512` or `512m` is a slip for 512Mi, and would fail every run.
+            memory: wishes("memory", memory.min, memory.max, ("1Mi", f64::from(1 << 20)))?,
+            cpu: wishes("cpu", cpu.min, cpu.max, ("1m", 0.001))?,
+        })
+    }
+}
+
+fn wishes(field: &str, min: Option<Amount>, max: Option<Amount>, least_max: (&str, f64)) -> anyhow::Result<Wishes> {
+    let parse = |amount: Option<Amount>| amount.map(|Amount(text)| quantity::parse(&text.0)).transpose();
+    let wishes = Wishes { min: parse(min)?, max: parse(max)? };
+    anyhow::ensure!(wishes.max.is_none_or(|max| max >= least_max.1), "{field}.max is less than {}", least_max.0);
+    Ok(wishes)
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    fn policy(spec: serde_json::Value) -> anyhow::Result<Policy> {
+        Policy::try_from(&serde_json::from_value::<SizingProfileSpec>(spec).unwrap())
+    }
+
+    #[test]
+    fn fields_are_read_in_their_units() {
+        let policy = policy(json!({ "memory": { "max": "1Gi", "oomRiskPercent": 0.5 }, "cpu": { "min": 2 } })).unwrap();
+        assert_eq!(policy.memory, Wishes { min: None, max: Some(1_073_741_824.0) });
+        assert_eq!((policy.methods.memory.oom_risk, policy.cpu.min), (0.005, Some(2.0)));
+    }
+
+    #[test]
+    fn a_maximum_that_lost_its_unit_is_refused() {
+        let error = policy(json!({ "memory": { "max": "512m" } })).unwrap_err();
+        assert_eq!(error.to_string(), "memory.max is less than 1Mi");
+    }
+}

@@ -1,0 +1,13 @@
+//! A container's CPU and memory: what it asks for, what it may have, and fitting a size to that.
+
+mod bounds;
+mod fit;
+mod nodes;
+mod requirements;
+
+pub use bounds::{Bounds, Room, Surroundings, Wishes};
+pub use fit::{CpuWish, Resources, fit};
+pub use requirements::{Requirement, Requirements};
+
+const CPU: &str = "cpu";
+const MEMORY: &str = "memory";

@@ -1,0 +1,9 @@
+//! From Prometheus to what a run used.
+
+mod need;
+mod prometheus;
+mod query;
+
+pub use need::Usage;
+pub use prometheus::{Connection, Prometheus};
+pub use query::Target;

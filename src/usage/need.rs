@@ -1,0 +1,154 @@
+//! What one container needed, from its cAdvisor samples.
+//!
+//! No single metric is the need: the working set counts file cache and misses spikes, RSS misses shared memory,
+//! and the high-water mark counts all cache. So the need is the largest, over time, of usage less file cache and
+//! of the high-water mark less the largest file cache so far.
+
+use std::collections::BTreeMap;
+
+const USAGE: &str = "container_memory_usage_bytes";
+pub(super) const WORKING_SET: &str = "container_memory_working_set_bytes";
+const RSS: &str = "container_memory_rss";
+const HIGH_WATER: &str = "container_memory_max_usage_bytes";
+const ACTIVE_FILE: &str = "container_memory_total_active_file_bytes";
+const INACTIVE_FILE: &str = "container_memory_total_inactive_file_bytes";
+const CPU: &str = "container_cpu_usage_seconds_total";
+const PERIODS: &str = "container_cpu_cfs_periods_total";
+const THROTTLED: &str = "container_cpu_cfs_throttled_periods_total";
+const WAITING: &str = "container_pressure_cpu_waiting_seconds_total";
+
+/// Every metric that is read.
+pub(super) const METRICS: [&str; 10] =
+    [USAGE, WORKING_SET, RSS, HIGH_WATER, ACTIVE_FILE, INACTIVE_FILE, CPU, PERIODS, THROTTLED, WAITING];
+
+/// Stock clusters sample at least once a minute, so a longer silence before the end is an outage.
+const LONGEST_UNSEEN_END_SECONDS: f64 = 120.0;
+/// Without a high-water mark, whatever happens between samples is unseen.
+const UNSEEN_SPIKE_MARGIN: f64 = 1.1;
+
+/// One container's samples: by Unix second, then by metric.
+pub(super) type Samples = BTreeMap<i64, BTreeMap<String, f64>>;
+
+/// What the largest pod of a run used.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct Usage {
+    /// The most memory needed at once.
+    pub peak_memory_bytes: u64,
+    /// Cores in use, on average.
+    pub cores: Option<f64>,
+    /// The share of scheduling periods in which the CPU limit was reached.
+    pub throttled_share: Option<f64>,
+    /// The share of its runnable time that it spent waiting for a core.
+    pub starved_share: Option<f64>,
+}
+
+impl Usage {
+    /// The larger of two pods' use, in each respect.
+    #[must_use]
+    pub fn max(self, other: Self) -> Self {
+        let larger = |a: Option<f64>, b| a.into_iter().chain(b).reduce(f64::max);
+        Self {
+            peak_memory_bytes: self.peak_memory_bytes.max(other.peak_memory_bytes),
+            cores: larger(self.cores, other.cores),
+            throttled_share: larger(self.throttled_share, other.throttled_share),
+            starved_share: larger(self.starved_share, other.starved_share),
+        }
+    }
+
+    /// The use of a container that ran between two Unix seconds, or none when it was too thinly sampled to say.
+    pub(super) fn from_samples(samples: &Samples, started: i64, finished: i64) -> Option<Self> {
+        // The kubelet's other endpoint reuses the working set's name, with no cache figures to correct it by.
+        let leading = if series(samples, USAGE).next().is_some() { USAGE } else { WORKING_SET };
+        let times: Vec<i64> = series(samples, leading).filter(|&(_, bytes)| bytes > 0.0).map(|(at, _)| at).collect();
+        let [_, .., last] = times[..] else { return None };
+        if (finished - last) as f64 > LONGEST_UNSEEN_END_SECONDS.min((finished - started) as f64 / 2.0) {
+            return None;
+        }
+
+        let total = |metric| series(samples, metric).next_back();
+        let share = |part: f64, whole: f64| (whole > 0.0).then(|| (part / whole).min(1.0));
+        let cpu = total(CPU);
+        Some(Self {
+            peak_memory_bytes: peak(times.iter().filter_map(|at| samples.get(at))) as u64,
+            cores: cpu.filter(|&(at, _)| at > started).map(|(at, seconds)| seconds / (at - started) as f64),
+            throttled_share: total(THROTTLED).zip(total(PERIODS)).and_then(|(part, whole)| share(part.1, whole.1)),
+            starved_share: total(WAITING).zip(cpu).and_then(|(waited, ran)| share(waited.1, waited.1 + ran.1)),
+        })
+    }
+}
+
+fn series<'a>(samples: &'a Samples, metric: &'a str) -> impl DoubleEndedIterator<Item = (i64, f64)> {
+    samples.iter().filter_map(move |(&at, values)| Some((at, *values.get(metric)?)))
+}
+
+fn peak<'a>(moments: impl Iterator<Item = &'a BTreeMap<String, f64>>) -> f64 {
+    let (mut peak, mut largest_cache, mut sees_spikes) = (0.0_f64, 0.0_f64, false);
+    for moment in moments {
+        let value = |metric| moment.get(metric).copied();
+        let usage = value(USAGE).or(value(WORKING_SET)).unwrap_or_default();
+        // Older kubelets show only the inactive cache, as what the working set leaves out. Less cache errs high.
+        let inactive = value(INACTIVE_FILE).or(value(WORKING_SET).map(|working_set| usage - working_set));
+        let cache = inactive.unwrap_or_default().max(0.0) + value(ACTIVE_FILE).unwrap_or_default();
+        let high_water = value(HIGH_WATER).unwrap_or_default();
+        largest_cache = largest_cache.max(cache);
+        sees_spikes |= high_water > 0.0;
+        peak = peak.max(usage - cache).max(high_water - largest_cache).max(value(RSS).unwrap_or_default());
+    }
+    if sees_spikes { peak } else { peak * UNSEEN_SPIKE_MARGIN }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn samples(metrics: &[&str], moments: &[(i64, &[f64])]) -> Samples {
+        let named = |values: &[f64]| metrics.iter().map(|&name| name.to_owned()).zip(values.iter().copied()).collect();
+        moments.iter().map(|&(at, values)| (at, named(values))).collect()
+    }
+
+    fn peak_of(metrics: &[&str], early: &[f64], late: &[f64]) -> u64 {
+        Usage::from_samples(&samples(metrics, &[(5, early), (18, late)]), 0, 20).unwrap().peak_memory_bytes
+    }
+
+    #[test]
+    fn the_need_leaves_out_cache_but_not_spikes_or_shared_memory() {
+        let metrics = [USAGE, RSS, HIGH_WATER, ACTIVE_FILE, INACTIVE_FILE];
+        for (claim, early, late, need) in [
+            ("a spike between samples", [1., 0., 1., 0., 0.], [1., 0., 121., 0., 0.], 121),
+            ("a heap rereading a file", [341., 40., 341., 0., 300.], [341., 40., 341., 300., 0.], 41),
+            ("shared memory", [151., 0., 152., 0., 0.], [151., 0., 152., 0., 0.], 152),
+            ("cache up to the limit", [512., 200., 512., 300., 11.], [512., 200., 512., 311., 0.], 201),
+            ("a spike before the cache grew", [1., 0., 200., 0., 0.], [301., 0., 301., 300., 0.], 200),
+            ("a cache that has gone", [341., 40., 341., 300., 0.], [41., 40., 341., 0., 0.], 41),
+        ] {
+            assert_eq!(peak_of(&metrics, &early, &late), need, "{claim}");
+        }
+    }
+
+    #[test]
+    fn a_missing_metric_errs_high() {
+        assert_eq!(peak_of(&[USAGE, WORKING_SET, HIGH_WATER], &[341., 241., 341.], &[341., 241., 341.]), 241);
+        assert_eq!(peak_of(&[WORKING_SET], &[100.], &[200.]), 220);
+    }
+
+    #[test]
+    fn a_thinly_sampled_run_is_unmeasured_never_small() {
+        for (claim, times, finished) in [
+            ("no sample", &[][..], 20),
+            ("one at start-up", &[1], 20),
+            ("none in the second half", &[1, 8], 20),
+            ("an outage before the end", &[10, 3000], 3600),
+        ] {
+            let moments: Vec<_> = times.iter().map(|&at| (at, &[5.0][..])).collect();
+            assert_eq!(Usage::from_samples(&samples(&[USAGE], &moments), 0, finished), None, "{claim}");
+        }
+    }
+
+    #[test]
+    fn cpu_use_comes_with_how_much_it_was_held_back() {
+        let metrics = [USAGE, CPU, PERIODS, THROTTLED, WAITING];
+        let seen = samples(&metrics, &[(5, &[1., 2., 50., 0., 0.]), (20, &[1., 10., 200., 50., 10.])]);
+        let usage = Usage::from_samples(&seen, 0, 22).unwrap();
+        assert_eq!((usage.cores, usage.throttled_share, usage.starved_share), (Some(0.5), Some(0.25), Some(0.5)));
+    }
+}
