@@ -8,6 +8,12 @@ use simsize::data::{Outcome, Run, Setting, Value, history, sweep};
 
 use crate::support::seeded;
 
+const FILES: [&str; 3] = [
+    include_str!("fixtures/sacct.txt"),
+    include_str!("fixtures/trace.txt"),
+    "a,cpus,runtime_seconds,finished_at\n1.5,2,3,2026-01-01\n",
+];
+
 /// Pieces that mean something to a spreadsheet or to the reader.
 fn text() -> impl Strategy<Value = String> {
     let pieces = vec![
@@ -37,10 +43,14 @@ fn number() -> impl Strategy<Value = f64> {
     prop_oneof![POSITIVE | NEGATIVE | NORMAL | ZERO, (0..9999).prop_map(|thousandths| f64::from(thousandths) / 1e3)]
 }
 
+fn value() -> impl Strategy<Value = Value> {
+    prop_oneof![number().prop_map(Value::Number), text().prop_map(Value::Text)]
+}
+
 prop_compose! {
     fn setting()(
         kind in text(),
-        parameters in btree_map(name(), prop_oneof![number().prop_map(Value::Number), text().prop_map(Value::Text)], 0..4),
+        parameters in btree_map(name(), value(), 0..4),
         cpus in option::of(0.0..512.0),
         ranks in option::of(1..1000_u32),
         image in option::of(text()),
@@ -98,7 +108,7 @@ proptest! {
 
     #[test]
     fn a_damaged_file_is_read_or_refused_in_one_line(
-        file in sample::select(vec![include_str!("fixtures/sacct.txt"), include_str!("fixtures/trace.txt"), "a,cpus,runtime_seconds,finished_at\n1.5,2,3,2026-01-01\n"]),
+        file in sample::select(&FILES[..]),
         damage in vec((any::<sample::Index>(), 0..4_usize, text()), 1..4),
     ) {
         let mut file = file.as_bytes().to_vec();

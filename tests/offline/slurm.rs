@@ -25,7 +25,8 @@ fn the_list_of_resources_stands_in_for_missing_columns() {
     let sacct = "JobIDRaw|State|ElapsedRaw|Partition|Timelimit|AllocTRES|MaxRSS\n\
                  7|COMPLETED|90|gpu|30:00|billing=9,cpu=8,gres/gpu=2,mem=64G,node=2|\n\
                  7.batch|COMPLETED|90|||cpu=4,mem=32G,node=1|3145728\n";
-    let runs = "id,partition,time_limit_seconds,gpus,cpus,ranks,requested_memory_bytes,peak_memory_bytes,runtime_seconds\n\
+    let runs = "id,partition,time_limit_seconds,gpus,cpus,ranks,requested_memory_bytes,\
+                peak_memory_bytes,runtime_seconds\n\
                 slurm-7,gpu,1800,2,4,2,32Gi,3Mi,90\n";
     assert_eq!(reads_as(sacct, runs), [""; 0]);
 }

@@ -5,13 +5,14 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use anyhow::ensure;
+use itertools::Itertools;
 use serde_json::json;
 
 use super::options::{HISTORY_HELP, MemoryOptions};
 use super::progress::with_bar;
 use super::report::Report;
-use super::summary::{Cost, WARM_UP_RUNS};
-use super::units::{self, count, figures, percent};
+use super::summary::{Cost, WARM_UP_RUNS, caveats};
+use super::units::{count, figures, percent};
 use crate::cli::files;
 use crate::cli::table::{self, Output};
 use crate::sizing::memory::replay::{Row, Sizer, replay};
@@ -67,7 +68,7 @@ impl Replay {
             let page = with_bar("drawing the report", |_| report.to_html());
             files::to_file(path, |out| Ok(out.write_all(page.as_bytes())?))?;
         }
-        self.output.print(|| summary(&costs, &rows), || json!({"rows": rows.len(), "sizers": costs}))
+        self.output.print(|| summary(&costs, &caveats(&runs, &rows)), || json!({"rows": rows.len(), "sizers": costs}))
     }
 }
 
@@ -81,7 +82,7 @@ fn write_plan(rows: &[Row], out: &mut dyn Write) -> anyhow::Result<()> {
     Ok(())
 }
 
-fn summary(costs: &[Cost], rows: &[Row]) -> String {
+fn summary(costs: &[Cost], caveats: &[String]) -> String {
     if costs.is_empty() {
         return String::new();
     }
@@ -98,11 +99,10 @@ fn summary(costs: &[Cost], rows: &[Row]) -> String {
             format!("{} ({})", count(cost.oom_runs), percent(cost.oom_share)),
         ]
     });
-    let mut text = table::render(&header, lines);
-    text += "\nWaste is memory held but not used, as a share of that used. \
-             VPA and KRR are their published rules, re-implemented.\n";
-    match rows.iter().filter(|row| row.peak_bytes.is_none()).count() {
-        0 => text,
-        left_out => format!("{text}Left out: {} that failed or had no peak.\n", units::runs(left_out)),
-    }
+    let notes = [
+        "Waste is memory held but not used, killed attempts included, as a share of that used.",
+        "VPA and KRR are their published rules, re-implemented.",
+    ];
+    let notes = notes.into_iter().chain(caveats.iter().map(String::as_str));
+    format!("{}\n{}\n", table::render(&header, lines), notes.format("\n"))
 }

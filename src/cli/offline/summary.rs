@@ -2,6 +2,8 @@
 
 use serde::Serialize;
 
+use super::units;
+use crate::data::Run;
 use crate::sizing::memory::replay::{Row, Sizer, Totals};
 
 /// A run counts as sized from experience once this many of its kind have finished.
@@ -44,6 +46,22 @@ impl Cost {
     pub fn of_each(rows: &[Row]) -> Vec<Self> {
         Sizer::ALL.into_iter().filter_map(|sizer| Self::of(rows.iter(), sizer)).collect()
     }
+}
+
+/// What a reader needs to know to take the costs rightly, a sentence each.
+pub fn caveats(runs: &[Run], rows: &[Row]) -> Vec<String> {
+    let mut caveats = Vec::new();
+    let left_out = rows.iter().filter(|row| row.peak_bytes.is_none()).count();
+    if left_out > 0 {
+        caveats.push(format!("Left out: {} that did not succeed or had no measured peak.", units::runs(left_out)));
+    }
+    if runs.iter().all(|run| run.runtime_seconds.is_none()) {
+        caveats.push("The history has no runtimes, so each run counts as one second.".to_owned());
+    }
+    if 2 * rows.iter().filter(|row| row.known_runs < WARM_UP_RUNS).count() > rows.len() {
+        caveats.push(format!("Most runs had under {WARM_UP_RUNS} earlier runs of their kind to learn from."));
+    }
+    caveats
 }
 
 fn by_name<S: serde::Serializer>(sizer: &Sizer, serializer: S) -> Result<S::Ok, S::Error> {

@@ -8,7 +8,7 @@ use super::chart::Chart;
 use super::{card, spread, width};
 use crate::cli::offline::units::{self, count, percent};
 use crate::cli::table::harmless;
-use crate::data::Run;
+use crate::data::{Run, duration};
 use crate::learn::metrics::quantile;
 use crate::sizing::Estimate;
 use crate::sizing::memory::importance;
@@ -53,8 +53,9 @@ pub enum Subject {
 /// A sentence and a chart on predicted against actual, where there are any predictions.
 pub fn scatter(pairs: &[Pair], subject: Subject) -> Option<(Markup, Markup)> {
     let covered = pairs.iter().filter(|pair| pair.is_covered()).count() as f64 / pairs.len() as f64;
+    let error = typical_error(pairs.iter().copied())?;
     let finding = html! {
-        "Half of " (count(pairs.len())) " predictions were within " b { (percent(typical_error(pairs.iter().copied())?)) }
+        "Half of " (count(pairs.len())) " predictions were within " b { (percent(error)) }
         ", and " b { (percent(covered)) } " of runs fell inside their 95% interval."
         @if pairs.len() > MAX_DOTS { " The chart shows " (MAX_DOTS) " of them." }
     };
@@ -62,11 +63,9 @@ pub fn scatter(pairs: &[Pair], subject: Subject) -> Option<(Markup, Markup)> {
     let values = || shown.clone().flat_map(|pair| [pair.actual, pair.predicted.value]);
     let (x, y, show): (_, _, fn(f64) -> String) = match subject {
         Subject::Peak => (Axis::bytes("Actual peak", values()), Axis::bytes("Predicted peak", values()), units::bytes),
-        Subject::Runtime => (
-            Axis::seconds("Actual runtime", values()),
-            Axis::seconds("Predicted runtime", values()),
-            crate::data::duration::format,
-        ),
+        Subject::Runtime => {
+            (Axis::seconds("Actual runtime", values()), Axis::seconds("Predicted runtime", values()), duration::format)
+        }
     };
     let chart = Chart { x, y };
     let marks = html! {
@@ -132,7 +131,7 @@ pub fn learning(rows: &[Row]) -> Markup {
 }
 
 pub fn parameters(runs: &[Run]) -> Markup {
-    let ranked = importance(runs);
+    let ranked = importance(runs).into_iter().filter(|parameter| parameter.share >= 0.001).collect_vec();
     let finding = match ranked.first() {
         Some(most) => html! {
             b { (harmless(&most.name)) } " matters most. Each bar is a share of the differences in memory that "

@@ -92,6 +92,7 @@ fn powers_of_two() -> Vec<f64> {
 
 #[cfg(test)]
 mod tests {
+    use proptest::collection::vec;
     use proptest::prelude::*;
 
     use super::*;
@@ -108,7 +109,7 @@ mod tests {
         #![proptest_config(ProptestConfig { rng_seed: prop::test_runner::RngSeed::Fixed(1), ..Default::default() })]
 
         #[test]
-        fn any_value_lies_on_any_axis(values in prop::collection::vec(-1e20..1e20, 0..4), value in prop::num::f64::ANY) {
+        fn any_value_lies_on_any_axis(values in vec(-1e20..1e20, 0..4), value in prop::num::f64::ANY) {
             for axis in [Axis::bytes, Axis::seconds, Axis::shares].map(|axis| axis("", values.iter().copied())) {
                 prop_assert!((0.0..=1.0).contains(&axis.fraction(value)));
                 prop_assert!((2..=MAX_TICKS).contains(&axis.ticks.len()));

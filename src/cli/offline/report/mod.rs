@@ -13,7 +13,7 @@ use std::num::NonZeroUsize;
 use itertools::Itertools;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
-use super::summary::Cost;
+use super::summary::{Cost, caveats};
 use super::units::{self, count, percent};
 use crate::cli::table::harmless;
 use crate::data::Run;
@@ -71,23 +71,19 @@ impl Report<'_> {
     }
 
     fn method(&self) -> Markup {
-        let left_out = self.rows.iter().filter(|row| row.peak_bytes.is_none()).count();
         html! {
             h2 { "How this was worked out" }
             p {
-                "The runs were sized again in their recorded order, " (count(self.in_flight.get())) " at a time, each "
-                "from the runs of its kind that had finished. Until a kind had a history, a run got its own request, or "
-                (units::bytes(DEFAULT_FIRST_GUESS_BYTES as f64)) ". A size below the run's peak counts as an "
-                "out-of-memory (OOM) kill: it is charged for the run's whole time, and the run is tried again larger. "
-                "A GiB-hour is 1 GiB held for one hour."
-                @if self.runs.iter().all(|run| run.runtime_seconds.is_none()) {
-                    " This history has no runtimes, so each run counts as one second."
-                }
-                @if left_out > 0 { " Left out: " (units::runs(left_out)) " that failed or had no measured peak." }
+                "The runs were sized again in their recorded order, " (count(self.in_flight.get())) " at a time, "
+                "each from the runs of its kind that had finished. Until a kind had a history, a run got its own "
+                "request, or " (units::bytes(DEFAULT_FIRST_GUESS_BYTES as f64)) ". A size below the run's peak "
+                "counts as an out-of-memory (OOM) kill: it is charged for the run's whole time, and the run is tried "
+                "again larger. A GiB-hour is 1\u{a0}GiB held for one hour."
+                @for caveat in caveats(self.runs, self.rows) { " " (caveat) }
             }
             p {
-                "VPA (the Kubernetes Vertical Pod Autoscaler) and KRR (Robusta's recommender) are their published rules "
-                "with default settings, re-implemented; they give every run of a kind the same size. simsize "
+                "VPA (the Kubernetes Vertical Pod Autoscaler) and KRR (Robusta's recommender) are their published "
+                "rules with default settings, re-implemented; they give every run of a kind the same size. simsize "
                 (env!("CARGO_PKG_VERSION")) " used the method " (self.policy.method) " and an OOM risk of "
                 (percent(self.policy.oom_risk)) "."
             }

@@ -104,8 +104,9 @@ impl<'a> SpeedUp<'a> {
             }
         };
         let finding = html! {
-            "Predicted: " (duration::format(base.value)) " on " (cores(fewest)) " and " (duration::format(at_most.value))
-            " on " (cores(most)) ". The goal Efficient would choose " b { (cores(self.efficient)) } "."
+            "Predicted: " (duration::format(base.value)) " on " (cores(fewest))
+            " and " (duration::format(at_most.value)) " on " (cores(most))
+            ". The goal Efficient would choose " b { (cores(self.efficient)) } "."
         };
         let legend = [("curve", "predicted"), ("band", "95% interval"), ("measured", "measured"), ("ideal", "perfect")];
         let parameters = Setting { cpus: None, ranks: None, ..self.setting.clone() };

@@ -28,6 +28,7 @@ pub fn headline(rows: &[Row]) -> Markup {
     };
     let saved = theirs.held_gib_hours - ours.held_gib_hours;
     let change = (100.0 * saved.abs() / theirs.held_gib_hours).floor();
+    let direction = if saved > 0.0 { "less" } else { "more" };
     let (than, with) = match theirs.sizer {
         Sizer::Requested => ("was requested", "as requested"),
         _ => ("VPA", "with VPA"),
@@ -38,7 +39,7 @@ pub fn headline(rows: &[Row]) -> Markup {
         h1 {
             "simsize would have held "
             @if change == 0.0 { "about the same memory as " (than) }
-            @else { em { (count(change as usize)) "% " (if saved > 0.0 { "less" } else { "more" }) } " memory than " (than) }
+            @else { em { (count(change as usize)) "% " (direction) } " memory than " (than) }
         }
         dl.tiles {
             (tile(
@@ -118,7 +119,7 @@ pub fn by_kind(runs: &[Run], rows: &[Row]) -> Markup {
                 tr {
                     @for name in ["Kind", "Runs", "GiB-hours used"] { th scope="col" { (name) } }
                     @for &sizer in &sizers { th scope="col" { (title(sizer)) } }
-                    th scope="col" { "Runs with an OOM kill under simsize" }
+                    th scope="col" { "simsize's runs with an OOM kill" }
                 }
                 @for &(kind, ours) in kinds.iter().take(MAX_KINDS) {
                     tr {
