@@ -24,7 +24,7 @@ fn the_headline_is_the_saving_in_the_summary() {
     let saving = (100.0 * (1.0 - held(3) / held(0))).floor();
     let first = folder.read("page.html");
     assert!(first.contains(&format!("<em>{saving}% less</em> memory than was requested")), "{first}");
-    assert_eq!(sections(&first), ["held", "peaks", "learning", "parameters", "runtimes", "speed-up-1"]);
+    assert_eq!(sections(&first), ["held", "peaks", "learning", "runtimes", "speed-up-1", "parameters"]);
     assert_eq!(page(&melts(60)), first);
 }
 

@@ -8,7 +8,7 @@ use crate::data::duration;
 /// Labels fit side by side up to about this many.
 const MAX_TICKS: usize = 7;
 
-const ROUND_SECONDS: [f64; 20] = [
+const ROUND_SECONDS: [f64; 21] = [
     0.001,
     0.003,
     0.01,
@@ -27,6 +27,7 @@ const ROUND_SECONDS: [f64; 20] = [
     10_800.0,
     28_800.0,
     86_400.0,
+    259_200.0,
     864_000.0,
     8_640_000.0,
 ];

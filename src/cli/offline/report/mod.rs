@@ -58,10 +58,12 @@ impl Report<'_> {
                             (savings::comparison(&costs))
                             (accuracy::of_peaks(self.rows))
                             (accuracy::learning(self.rows))
-                            (accuracy::parameters(self.runs))
                         }
                         (runtime::cards(self.runs))
-                        @if kinds > 1 && !costs.is_empty() { (savings::by_kind(self.runs, self.rows)) }
+                        @if !costs.is_empty() {
+                            (accuracy::parameters(self.runs))
+                            @if kinds > 1 { (savings::by_kind(self.runs, self.rows)) }
+                        }
                     }
                     footer { @if !costs.is_empty() { (self.method()) } }
                 }

@@ -90,10 +90,7 @@ impl<'a> SpeedUp<'a> {
         let all = along(|estimate| estimate.value).chain(ideal).chain(measured.clone());
         let chart = Chart {
             x: Axis::doublings("Cores", all.clone().map(|(cores, _)| cores), |cores| count(cores as usize)),
-            // The slack keeps noise around 1× from adding an empty doubling below it.
-            y: Axis::doublings("Speed-up", all.map(|(_, times)| times.max((times * 1.1).min(1.0))), |times| {
-                format!("{times}×")
-            }),
+            y: Axis::doublings("Speed-up", all.map(|(_, times)| times), |times| format!("{times}×")),
         };
         let marks = html! {
             (chart.area("band", along(|estimate| estimate.low).chain(along(|estimate| estimate.high).rev())))
@@ -106,7 +103,7 @@ impl<'a> SpeedUp<'a> {
         let finding = html! {
             "Predicted: " (duration::format(base.value)) " on " (cores(fewest))
             " and " (duration::format(at_most.value)) " on " (cores(most))
-            ". The goal Efficient would choose " b { (cores(self.efficient)) } "."
+            ". simsize would choose " b { (cores(self.efficient)) } ", the fastest that uses its cores well."
         };
         let legend = [("curve", "predicted"), ("band", "95% interval"), ("measured", "measured"), ("ideal", "perfect")];
         let parameters = Setting { cpus: None, ranks: None, ..self.setting.clone() };
