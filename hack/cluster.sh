@@ -40,23 +40,26 @@ own_cgroups() {
   done </proc/self/cgroup
 }
 
-# Under cgroup v2, only a cgroup with no process of its own may hand controllers down, so this shell steps aside.
-delegate_controllers() {
-  local own=$1
+# Notes the cgroups that the cluster will nest in. Under cgroup v2, only one with no process of its own may hand
+# controllers down, so this shell steps aside into a child.
+claim_cgroups() {
+  need_root
+  [ ! -v PARENT_CGROUPS ] || return 0
+  mapfile -t PARENT_CGROUPS <<<"$(own_cgroups)"
+  local own=${PARENT_CGROUPS[0]}
+  [ -e "$own/cgroup.controllers" ] || return 0
   mkdir -p "$own/simsize-dev"
   echo $$ >"$own/simsize-dev/cgroup.procs"
   if ! echo +cpu +cpuset +memory +pids 2>/dev/null >"$own/cgroup.subtree_control"; then
     echo $$ >"$own/cgroup.procs"
     rmdir "$own/simsize-dev"
-    fail "the cluster needs a cgroup of its own: put 'systemd-run --scope -p Delegate=yes' in front of ./dev"
+    fail "the cluster needs a cgroup of its own: run this as 'sudo systemd-run --scope -p Delegate=yes ./dev ...'"
   fi
 }
 
 create_cgroups() {
-  local parents parent cgroup file
-  mapfile -t parents <<<"$(own_cgroups)"
-  for parent in "${parents[@]}"; do
-    [ ! -e "$parent/cgroup.controllers" ] || delegate_controllers "$parent"
+  local parent cgroup file
+  for parent in "${PARENT_CGROUPS[@]}"; do
     cgroup=$parent/simsize-dev-$CLUSTER
     echo "$cgroup" >>"$STATE/cgroups"
     mkdir -p "$cgroup"
@@ -87,7 +90,7 @@ down_or() { ! is_up || "$@"; }
 
 # Starts the cluster. It goes again when this script ends, unless the caller clears the EXIT trap.
 cluster_up() {
-  need_root
+  claim_cgroups
   need_cargo
   ! is_up || fail "cluster '$CLUSTER' is already up: stop it with SIMSIZE_DEV_CLUSTER=$CLUSTER ./dev down"
   use_client_programs
