@@ -17,6 +17,7 @@ pub mod regressors;
 mod scale;
 pub mod stack;
 pub mod trees;
+pub mod window;
 
 pub use dataset::{Dataset, Folds};
 pub use learner::{CrossFit, FitError, Learner, Model, Normal, Regressor, seeded};

@@ -1,16 +1,20 @@
 //! A short sum of products of the columns, such as `a + b·nx·ny·nz·cutoff³/cores`.
 //!
 //! The memory and the work of a simulation usually have this form, and unlike a forest it holds outside the range
-//! that was seen. The terms are found greedily, and each must pay for its length with a better fit.
+//! that was seen. Each term must pay for its length with a better fit.
 
 mod basis;
 mod search;
+mod steps;
 mod term;
 
+use std::iter::once;
 use std::sync::Arc;
 
+use itertools::Itertools;
 use ndarray::{Array1, Array2, ArrayView1, Axis};
 
+use self::steps::Steps;
 use self::term::{Factors, Term};
 use super::linear::least_squares;
 use super::metrics::quantile;
@@ -19,8 +23,8 @@ use super::{CrossFit, Dataset, FitError, Folds, Learner, Model, Regressor};
 /// The search for terms sees at most this many rows. Their coefficients are fitted to all.
 const SEARCH_ROWS: usize = 256;
 
-/// From this many rows on, the choice of terms owes too little to any one row to be worth repeating for each fold.
-const SETTLED_ROWS: usize = 64;
+/// How much of a formula's price is taken to be fit that chance gave it.
+const FLATTERY: f64 = 0.3;
 
 /// A sum that falls below this share of the smallest target is held there, as it has no logarithm below zero.
 const FLOOR_SHARE: f64 = 0.5;
@@ -33,33 +37,57 @@ pub struct Products {
 }
 
 impl Products {
-    /// The formula, with the prediction for each row of coefficients that were fitted without it.
-    fn solve(&self, data: &Dataset, seed: u64) -> Result<CrossFit, FitError> {
+    /// The formula, with an estimate of what it would predict for each row had that row been left out.
+    ///
+    /// The search starts from the terms of an `earlier` formula, so a series of refits adds up to one long search.
+    pub fn refine(
+        &self,
+        data: &Dataset,
+        earlier: Option<&Formula>,
+        seed: u64,
+    ) -> Result<(Formula, Array1<f64>), FitError> {
+        let (mut formula, mut held_out) = self.smooth(data, earlier, seed)?;
+        if let Some((_, rises)) = Steps::find(&formula, data.x(), &(&data.y() - &held_out)) {
+            // Without the steps in the way, smaller terms can be told from noise.
+            (formula, held_out) = self.smooth(&data.with_targets(&data.y() - &rises)?, Some(&formula), seed)?;
+            if let Some((steps, rises)) = Steps::find(&formula, data.x(), &(&data.y() - &held_out)) {
+                formula.steps = Some(steps);
+                held_out += &rises;
+            }
+        }
+        Ok((formula, held_out))
+    }
+
+    fn smooth(&self, data: &Dataset, earlier: Option<&Formula>, seed: u64) -> Result<(Formula, Array1<f64>), FitError> {
         let factors = Factors::fit(data.x());
+        let earlier = earlier.iter().flat_map(|formula| &formula.terms).skip(1).map(|(term, _)| term.clone());
         let sample = data.at_most(SEARCH_ROWS, seed)?;
-        let terms = search::terms(&factors, &sample, self.max_terms)?;
+        let (terms, price) = search::terms(&factors, &sample, self.max_terms, &earlier.collect_vec(), seed)?;
+        let terms = once(factors.constant()).chain(terms).collect_vec();
         let level = data.y().mean().unwrap_or(0.0);
         let amounts = data.y().mapv(|log| (log - level).exp());
         let floor = FLOOR_SHARE * amounts.fold(f64::MAX, |least, &amount| least.min(amount));
         let design =
             Array2::from_shape_fn((data.rows(), terms.len()), |(i, k)| factors.evaluate(&terms[k], data.x().row(i)));
-        let (coefficients, held_out) = fit_relative(&design, &amounts)?;
-        let formula = Formula { factors, terms: terms.into_iter().zip(coefficients).collect(), level, floor };
-        Ok(CrossFit { held_out: held_out.mapv(|sum| formula.logarithm(sum)), model: Arc::new(formula) })
+        let (coefficients, sums) = fit_relative(&design, &amounts)?;
+        let formula =
+            Formula { factors, terms: terms.into_iter().zip(coefficients).collect(), level, floor, steps: None };
+        // The terms were chosen with every row in sight. Their price bounds how much that flatters them.
+        let flattery = (FLATTERY * price / data.rows() as f64).exp();
+        let held_out = &data.y() - (&data.y() - sums.mapv(|sum| formula.logarithm(sum))) * flattery;
+        Ok((formula, held_out))
     }
 }
 
 impl Learner for Products {
     fn fit(&self, data: &Dataset, seed: u64) -> Result<Model, FitError> {
-        Ok(self.solve(data, seed)?.model)
+        Ok(Arc::new(self.refine(data, None, seed)?.0))
     }
 
-    fn cross_fit(&self, data: &Dataset, folds: &Folds, seed: u64) -> Result<CrossFit, FitError> {
-        let mut fit = self.solve(data, seed)?;
-        if data.rows() < SETTLED_ROWS {
-            fit.held_out = folds.predict(data, |train| self.fit(train, seed))?;
-        }
-        Ok(fit)
+    /// Leaves out one row at a time, in closed form, whatever the folds.
+    fn cross_fit(&self, data: &Dataset, _folds: &Folds, seed: u64) -> Result<CrossFit, FitError> {
+        let (formula, held_out) = self.refine(data, None, seed)?;
+        Ok(CrossFit { model: Arc::new(formula), held_out })
     }
 }
 
@@ -87,16 +115,23 @@ fn fit_relative(design: &Array2<f64>, amounts: &Array1<f64>) -> Result<(Array1<f
     Ok((fit.weights, held_out))
 }
 
-#[derive(Debug)]
-struct Formula {
+/// A fitted sum of products.
+#[derive(Debug, Clone)]
+pub struct Formula {
     factors: Factors,
+    /// The constant comes first.
     terms: Vec<(Term, f64)>,
     /// The logarithm of the unit that the sum is in.
     level: f64,
     floor: f64,
+    steps: Option<Steps>,
 }
 
 impl Formula {
+    fn parts(&self, row: ArrayView1<f64>) -> Array1<f64> {
+        self.terms.iter().map(|(term, weight)| weight * self.factors.evaluate(term, row)).collect()
+    }
+
     fn logarithm(&self, sum: f64) -> f64 {
         self.level + sum.max(self.floor).min(f64::MAX).ln()
     }
@@ -104,6 +139,7 @@ impl Formula {
 
 impl Regressor for Formula {
     fn predict(&self, row: ArrayView1<f64>) -> f64 {
-        self.logarithm(self.terms.iter().map(|(term, weight)| weight * self.factors.evaluate(term, row)).sum())
+        let parts = self.parts(row);
+        self.logarithm(parts.sum()) + self.steps.as_ref().map_or(0.0, |steps| steps.rise(row, &parts))
     }
 }

@@ -4,27 +4,30 @@ use std::ops::RangeInclusive;
 
 use ndarray::{ArrayView1, ArrayView2};
 
-/// For each column, twice its power. A switch takes 2 for "only when on" and -2 for "only when off".
+/// The power of each column. A switch takes 1 for "only when on" and -1 for "only when off".
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(super) struct Term(pub Vec<i8>);
 
 impl Term {
     /// The term with one column's power replaced.
-    pub(super) fn with(&self, column: usize, halves: i8) -> Self {
+    pub(super) fn with(&self, column: usize, power: i8) -> Self {
         let mut changed = self.clone();
-        changed.0[column] = halves;
+        changed.0[column] = power;
         changed
     }
 
-    /// How much there is to say about it: plain powers are likelier than roots, cubes and divisors.
+    /// How much there is to say about it.
     pub(super) fn length(&self) -> f64 {
-        let length = |halves: i8| match halves {
+        self.0.iter().copied().map(Self::length_of).sum()
+    }
+
+    /// A plain factor is likelier than a square, a cube or a divisor.
+    pub(super) fn length_of(power: i8) -> f64 {
+        match power {
             0 => 0.0,
-            2 => 1.0,
-            -2 | 4 | 6 => 1.5,
-            _ => 2.5,
-        };
-        self.0.iter().copied().map(length).sum()
+            1 => 1.0,
+            _ => 1.5,
+        }
     }
 }
 
@@ -63,31 +66,33 @@ impl Factors {
         Term(vec![0; self.0.len()])
     }
 
-    /// The doubled powers that a column may take.
-    pub(super) fn powers(&self, column: usize) -> impl Iterator<Item = i8> {
-        let (range, step): (RangeInclusive<i8>, _) = match self.0[column].0 {
-            Domain::Switch => (-2..=2, 2),
-            Domain::Positive { .. } => (-4..=6, 1),
-            Domain::NonNegative => (0..=6, 1),
-            Domain::Signed => (0..=4, 2),
-        };
-        range.step_by(step)
+    /// Whether a term, which may have been found for other rows, can be made from these columns.
+    pub(super) fn allows(&self, term: &Term) -> bool {
+        let allowed = |(column, power): (usize, &i8)| self.powers(column).contains(power);
+        term.0.len() == self.0.len() && term.0.iter().enumerate().all(allowed)
+    }
+
+    /// The powers that a column may take.
+    pub(super) fn powers(&self, column: usize) -> RangeInclusive<i8> {
+        match self.0[column].0 {
+            Domain::Switch => -1..=1,
+            Domain::Positive { .. } => -2..=3,
+            Domain::NonNegative => 0..=3,
+            Domain::Signed => 0..=2,
+        }
     }
 
     /// A column's value to a power.
-    pub(super) fn factor(&self, column: usize, halves: i8, value: f64) -> f64 {
-        let (domain, unit) = self.0[column];
-        let base = match domain {
-            Domain::Switch if halves < 0 => return 1.0 - value,
-            Domain::Positive { least } if halves < 0 => (value / unit).max(least),
-            _ => value / unit,
-        };
-        let halves = i32::from(halves);
-        if halves % 2 == 0 { base.powi(halves / 2) } else { base.max(0.0).sqrt().powi(halves) }
+    pub(super) fn factor(&self, column: usize, power: i8, value: f64) -> f64 {
+        match self.0[column] {
+            (Domain::Switch, _) if power < 0 => 1.0 - value,
+            (Domain::Positive { least }, unit) if power < 0 => (value / unit).max(least).powi(power.into()),
+            (_, unit) => (value / unit).powi(power.into()),
+        }
     }
 
     pub(super) fn evaluate(&self, term: &Term, row: ArrayView1<f64>) -> f64 {
-        let used = term.0.iter().enumerate().filter(|&(_, &halves)| halves != 0);
-        used.map(|(column, &halves)| self.factor(column, halves, row[column])).product()
+        let used = term.0.iter().enumerate().filter(|&(_, &power)| power != 0);
+        used.map(|(column, &power)| self.factor(column, power, row[column])).product()
     }
 }

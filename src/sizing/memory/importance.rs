@@ -4,10 +4,24 @@ use std::collections::BTreeMap;
 
 use itertools::Itertools;
 
-use crate::data::{Outcome, Run};
-use crate::learn::Dataset;
+use super::measured::{self, Measured};
+use crate::data::Run;
+use crate::learn::metrics::rmse;
 use crate::learn::trees::{Forest, Randomness, Tree};
-use crate::sizing::features::Encoder;
+
+const FOREST: Forest =
+    Forest { randomness: Randomness::Rows, trees: 30, tree: Tree { max_depth: 8, min_leaf: 2 }, column_share: 1.0 };
+
+/// The runs of a kind that are looked at, the latest first.
+const MAX_RUNS: usize = 2000;
+
+/// A forest finds splits in noise too. So a kind counts only with this many runs, and if this share of its variance
+/// is explained in runs that a tree did not see.
+const MIN_RUNS: usize = 10;
+const MIN_EXPLAINED: f64 = 0.2;
+
+/// Smaller shares are left out.
+const MIN_SHARE: f64 = 0.005;
 
 /// How much one parameter matters.
 #[derive(Debug, Clone, PartialEq)]
@@ -20,18 +34,21 @@ pub struct Importance {
 
 /// The parameters that matter, the most important first. Empty where none does, or with too few runs.
 pub fn importance(runs: &[Run]) -> Vec<Importance> {
-    let measured = runs.iter().filter(|run| run.outcome == Outcome::Succeeded);
-    let (settings, peaks): (Vec<_>, Vec<_>) =
-        measured.filter_map(|run| Some((&run.setting, run.peak_memory_bytes? as f64))).unzip();
-    let encoder = Encoder::fit(&settings);
-    let tree = Tree { max_depth: 8, min_leaf: 3 };
-    let forest = Forest { randomness: Randomness::Rows, trees: 30, tree, column_share: 1.0 };
-    let shares =
-        Dataset::new(encoder.encode_all(&settings), peaks.into()).and_then(|data| forest.importances(&data, 0));
-    let mut by_name: BTreeMap<String, f64> = BTreeMap::new();
-    for (source, share) in encoder.sources().zip(shares.unwrap_or_default()) {
-        *by_name.entry(source.to_string()).or_default() += share;
+    let mut gains: BTreeMap<String, f64> = BTreeMap::new();
+    for (name, gain) in measured::by_kind(runs).iter().filter_map(|kind| gains_within(kind)).flatten() {
+        *gains.entry(name).or_default() += gain;
     }
-    let ranked = by_name.into_iter().sorted_by(|a, b| b.1.total_cmp(&a.1));
-    ranked.map(|(name, share)| Importance { name, share }).collect()
+    let total: f64 = gains.values().sum();
+    let shares = gains.into_iter().map(|(name, gain)| Importance { name, share: gain / total });
+    shares.filter(|found| found.share >= MIN_SHARE).sorted_by(|a, b| b.share.total_cmp(&a.share)).collect()
+}
+
+/// The squared error in bytes that each column removes within one kind, by the name of its source.
+fn gains_within(kind: &[Measured]) -> Option<Vec<(String, f64)>> {
+    let latest = Some(&kind[kind.len().saturating_sub(MAX_RUNS)..]).filter(|runs| runs.len() >= MIN_RUNS)?;
+    let (encoder, data) = measured::encoded(latest, |peak| peak).ok()?;
+    let grove = FOREST.grow(&data, 0);
+    let explained = 1.0 - rmse(data.y(), grove.out_of_bag.view()).powi(2) / data.y().var(0.0);
+    let scale = explained * kind.len() as f64 / latest.len() as f64;
+    (explained >= MIN_EXPLAINED).then(|| encoder.sources().map(ToString::to_string).zip(grove.gains * scale).collect())
 }

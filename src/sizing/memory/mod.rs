@@ -1,11 +1,24 @@
 //! How much memory to give a run.
+//!
+//! ```text
+//! setting -> predictor -> forecast -> margin -> limits -> size
+//!                ^                      ^         ^
+//!             samples <-- peak ---------+       kills
+//! ```
 
 pub mod evaluation;
 mod importance;
+mod kind;
+mod limits;
+mod margin;
+mod measured;
 mod model;
+mod pacing;
 mod peers;
 mod policy;
+mod predictor;
 pub mod replay;
+mod samples;
 mod size;
 
 pub use importance::{Importance, importance};

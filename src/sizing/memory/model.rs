@@ -1,53 +1,62 @@
 //! Learns from finished runs and sizes the next ones.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
+use super::kind::Kind;
 use super::{Basis, Policy, Size};
-use crate::data::{Outcome, Run, Setting};
+use crate::data::{Run, Setting};
 use crate::sizing::Estimate;
 
-/// What has been learnt about the memory of each kind of run.
+/// The least and the most risk that a policy can ask for.
+const MIN_RISK: f64 = 1e-6;
+const MAX_RISK: f64 = 0.5;
+
+/// What has been learnt about the memory of each kind of run. A clone shares the kinds until one of them learns.
 #[derive(Debug, Clone)]
 pub struct MemoryModel {
     policy: Policy,
-    peaks: BTreeMap<String, Vec<u64>>,
+    kinds: BTreeMap<String, Arc<Kind>>,
 }
 
 impl MemoryModel {
-    /// Learns from a history, oldest run first.
+    /// Learns from a history, oldest run first. The result is that of observing each run in turn.
     pub fn fit(runs: &[Run], policy: Policy) -> Self {
-        let mut model = Self { policy, peaks: BTreeMap::new() };
+        let policy = Policy { oom_risk: MAX_RISK.min(policy.oom_risk.max(MIN_RISK)), ..policy };
+        let mut model = Self { policy, kinds: BTreeMap::new() };
         runs.iter().for_each(|run| model.observe(run));
         model
     }
 
-    /// Learns from one more attempt, and refits when that is due.
+    /// Learns from one more attempt, and refits when that is due. An attempt may come again once it is measured.
     pub fn observe(&mut self, run: &Run) {
-        if let Some(peak) = run.peak_memory_bytes.filter(|_| run.outcome == Outcome::Succeeded) {
-            self.peaks.entry(run.setting.kind.clone()).or_default().push(peak);
-        }
+        let kind = self.kinds.entry(run.setting.kind.clone()).or_insert_with(|| Kind::new(self.policy).into());
+        Arc::make_mut(kind).observe(run, Arc::new(normalised(&run.setting)));
     }
 
     /// The peak bytes of the run's largest pod, once there is evidence.
     pub fn estimate(&self, setting: &Setting) -> Option<Estimate> {
-        let peaks = self.peaks.get(&setting.kind).filter(|peaks| peaks.len() >= 8)?;
-        let at = |share| crate::learn::metrics::quantile(peaks.iter().map(|&peak| peak as f64), share);
-        Some(Estimate { value: at(0.5)?, low: at(0.025)?, high: at(1.0 - self.policy.oom_risk)? })
+        self.kinds.get(&setting.kind)?.estimate(&normalised(setting))
     }
 
-    /// The size for a first attempt.
+    /// The size for a first attempt. Peaks are those of the largest pod, so the risk is the whole run's.
     pub fn size(&self, setting: &Setting, first_guess_bytes: u64) -> Size {
-        let runs = self.peaks.get(&setting.kind).map_or(0, Vec::len);
-        match self.estimate(setting) {
-            Some(peak) => {
-                Size { bytes: (1.15 * peak.high) as u64, basis: Basis::Predicted { runs }, estimate: Some(peak) }
-            }
+        match self.kinds.get(&setting.kind) {
+            Some(kind) => kind.size(&normalised(setting), first_guess_bytes as f64),
             None => Size { bytes: first_guess_bytes, basis: Basis::FirstGuess, estimate: None },
         }
     }
 
     /// The size for the attempt after one that was killed at `killed_at_bytes`; larger, unless that is `u64::MAX`.
     pub fn size_after_oom(&self, setting: &Setting, killed_at_bytes: u64) -> u64 {
-        self.size(setting, 1 << 20).bytes.max(killed_at_bytes.saturating_mul(2))
+        let killed_at = killed_at_bytes.max(1) as f64;
+        let kind = self.kinds.get(&setting.kind);
+        let learnt = kind.map(|kind| kind.size_after_oom(&normalised(setting), killed_at));
+        learnt.unwrap_or(2.0 * killed_at).ceil() as u64
     }
+}
+
+/// The setting as memory depends on it: on the threads that its cores allow, and not on a trimmed CPU request.
+fn normalised(setting: &Setting) -> Setting {
+    Setting { cpus: setting.cpus.map(f64::ceil), ranks: setting.ranks.or(Some(1)), ..setting.clone() }
 }

@@ -1,13 +1,15 @@
 //! Sizes a history again, each run from those before it, beside what VPA and KRR would have given.
 
-use std::collections::{HashMap, VecDeque};
 use std::fmt;
 use std::iter::successors;
 use std::num::NonZeroUsize;
 
+use itertools::Itertools;
+
+use super::measured::need;
 use super::peers::Peers;
 use super::{MemoryModel, Policy};
-use crate::data::{Outcome, Run};
+use crate::data::Run;
 use crate::sizing::Estimate;
 
 /// The first guess for a row that has no request.
@@ -109,50 +111,42 @@ impl Totals {
 pub fn replay(runs: &[Run], policy: Policy, in_flight: NonZeroUsize, mut progress: impl FnMut(usize)) -> Vec<Row> {
     let runtimes = || runs.iter().filter_map(|run| run.runtime_seconds).filter(|&seconds| seconds > 0.0);
     let usual_seconds = runtimes().reduce(|a, b| a + b).map_or(1.0, |sum| sum / runtimes().count() as f64);
-    let mut model = MemoryModel::fit(&[], policy);
-    let mut kinds: HashMap<&str, Kind> = HashMap::new();
     let mut rows = Vec::with_capacity(runs.len());
-    for run in runs {
-        let kind = kinds.entry(&run.setting.kind).or_default();
-        let request = run.requested_memory_bytes.filter(|&bytes| bytes > 0);
-        let first_guess = request.unwrap_or(DEFAULT_FIRST_GUESS_BYTES);
-        let peak_bytes = need(run);
-        let size = model.size(&run.setting, first_guess);
-        let until_it_fits = |first: Option<u64>, grow: &dyn Fn(u64) -> u64| {
-            successors(first, |&bytes| (Some(bytes) < peak_bytes).then(|| grow(bytes))).collect()
-        };
-        rows.push(Row {
-            known_runs: kind.finished,
-            estimate: size.estimate,
-            peak_bytes,
-            pod_seconds: run.runtime_seconds.unwrap_or(usual_seconds) * f64::from(run.setting.ranks.unwrap_or(1)),
-            attempts: Sizer::ALL.map(|sizer| match sizer {
-                Sizer::Requested => until_it_fits(request, &|bytes| bytes.saturating_mul(2)),
-                Sizer::Vpa => until_it_fits(kind.peers.vpa().or(Some(first_guess)), &Peers::vpa_after_oom),
-                Sizer::Krr => until_it_fits(kind.peers.krr().or(Some(first_guess)), &Peers::krr_after_oom),
-                Sizer::Simsize => until_it_fits(Some(size.bytes), &|bytes| model.size_after_oom(&run.setting, bytes)),
-            }),
-        });
-        kind.running.push_back(run);
-        if kind.running.len() >= in_flight.get()
-            && let Some(finished) = kind.running.pop_front()
-        {
-            kind.finished += 1;
-            kind.peers.extend(need(finished));
-            model.observe(finished);
+    // Taking one kind at a time keeps one model in memory, however many kinds there are.
+    for kind in runs.iter().enumerate().into_group_map_by(|(_, run)| &run.setting.kind).into_values() {
+        let (mut model, mut peers) = (MemoryModel::fit(&[], policy), Peers::default());
+        for (started, &(position, run)) in kind.iter().enumerate() {
+            if let Some(finished) = started.checked_sub(in_flight.get()) {
+                peers.extend(need(kind[finished].1));
+                model.observe(kind[finished].1);
+            }
+            let known_runs = (started + 1).saturating_sub(in_flight.get());
+            rows.push((position, sized(run, &model, &peers, known_runs, usual_seconds)));
+            progress(rows.len());
         }
-        progress(rows.len());
     }
-    rows
+    rows.sort_unstable_by_key(|&(position, _)| position);
+    rows.into_iter().map(|(_, row)| row).collect()
 }
 
-#[derive(Default)]
-struct Kind<'a> {
-    running: VecDeque<&'a Run>,
-    finished: usize,
-    peers: Peers,
-}
-
-fn need(run: &Run) -> Option<u64> {
-    run.peak_memory_bytes.filter(|&peak| run.outcome == Outcome::Succeeded && peak > 0)
+fn sized(run: &Run, model: &MemoryModel, peers: &Peers, known_runs: usize, usual_seconds: f64) -> Row {
+    let request = run.requested_memory_bytes.filter(|&bytes| bytes > 0);
+    let first_guess = request.unwrap_or(DEFAULT_FIRST_GUESS_BYTES);
+    let peak_bytes = need(run);
+    let size = model.size(&run.setting, first_guess);
+    let until_it_fits = |first: Option<u64>, grow: &dyn Fn(u64) -> u64| {
+        successors(first, |&bytes| (Some(bytes) < peak_bytes).then(|| grow(bytes))).collect()
+    };
+    Row {
+        known_runs,
+        estimate: size.estimate,
+        peak_bytes,
+        pod_seconds: run.runtime_seconds.unwrap_or(usual_seconds) * f64::from(run.setting.ranks.unwrap_or(1)),
+        attempts: Sizer::ALL.map(|sizer| match sizer {
+            Sizer::Requested => until_it_fits(request, &|bytes| bytes.saturating_mul(2)),
+            Sizer::Vpa => until_it_fits(peers.vpa().or(Some(first_guess)), &Peers::vpa_after_oom),
+            Sizer::Krr => until_it_fits(peers.krr().or(Some(first_guess)), &Peers::krr_after_oom),
+            Sizer::Simsize => until_it_fits(Some(size.bytes), &|bytes| model.size_after_oom(&run.setting, bytes)),
+        }),
+    }
 }

@@ -1,0 +1,51 @@
+//! The measured runs that a model is fitted to.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use itertools::Itertools;
+
+use crate::data::Setting;
+
+/// The most runs that are kept, which bounds the cost of a refit.
+const CAPACITY: usize = 1000;
+
+/// The run that leaves is the smallest of this many of the oldest, so the largest ever seen stay.
+const OLDEST: usize = 32;
+
+#[derive(Debug, Clone)]
+pub(super) struct Sample {
+    pub id: Option<Arc<str>>,
+    pub setting: Arc<Setting>,
+    pub log_peak: f64,
+}
+
+#[derive(Debug, Clone, Default)]
+pub(super) struct Samples {
+    kept: VecDeque<Sample>,
+    /// How many there have been.
+    pub total: usize,
+    /// The largest peak of them all, in bytes.
+    pub largest: f64,
+}
+
+impl Samples {
+    pub(super) fn push(&mut self, sample: Sample) {
+        self.total += 1;
+        self.largest = self.largest.max(sample.log_peak.exp());
+        self.kept.push_back(sample);
+        if self.kept.len() > CAPACITY {
+            let smallest = self.kept.iter().take(OLDEST).position_min_by(|a, b| a.log_peak.total_cmp(&b.log_peak));
+            self.kept.remove(smallest.unwrap_or(0));
+        }
+    }
+
+    pub(super) fn contains(&self, id: &str) -> bool {
+        self.kept.iter().any(|sample| sample.id.as_deref() == Some(id))
+    }
+
+    /// Each setting with the logarithm of its peak, the oldest first.
+    pub(super) fn iter(&self) -> impl ExactSizeIterator<Item = (&Setting, f64)> {
+        self.kept.iter().map(|sample| (&*sample.setting, sample.log_peak))
+    }
+}
