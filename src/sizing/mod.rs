@@ -3,6 +3,7 @@
 pub mod cpu;
 mod estimate;
 pub mod features;
+pub mod growth;
 pub mod memory;
 pub mod pilot;
 pub mod runtime;
