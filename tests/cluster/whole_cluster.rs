@@ -1,0 +1,209 @@
+//! Tests that need the node's cores, or that stop the operator or Prometheus. Each runs alone.
+
+use std::thread::sleep;
+use std::time::Duration;
+
+use itertools::Itertools;
+use rand::{Rng, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+use serde_json::{Value, json};
+
+use crate::support::*;
+
+/// A Deployment of the chart, stopped until this is dropped.
+struct Stopped(&'static str);
+
+impl Stopped {
+    fn new(deployment: &'static str) -> Self {
+        system(&format!("scale deployment/{deployment} --replicas 0"));
+        let is_own = |line: &str| line.rsplitn(3, '-').last() == Some(&format!("pod/{deployment}"));
+        until("it has stopped", || (!system("get pods -o name").lines().any(is_own)).then_some(()));
+        Self(deployment)
+    }
+}
+
+impl Drop for Stopped {
+    fn drop(&mut self) {
+        system(&format!("scale deployment/{} --replicas 1", self.0));
+        system(&format!("rollout status deployment/{} --timeout 2m", self.0));
+    }
+}
+
+fn upgrade(setting: &str) {
+    let arguments = format!("upgrade simsize charts/simsize -n simsize-system --reuse-values --wait --set {setting}");
+    run("helm", &arguments.split(' ').collect_vec(), "").unwrap();
+}
+
+fn held_over_used(records: &[Record]) -> f64 {
+    let byte_seconds = |record: &Record, column| record.number(column) * record.number("runtime_seconds");
+    let held: f64 = records.iter().map(|record| byte_seconds(record, "requested_memory_bytes")).sum();
+    let successes = records.iter().filter(|record| record.text("outcome") == "succeeded");
+    held / successes.map(|record| byte_seconds(record, "peak_memory_bytes")).sum::<f64>()
+}
+
+#[test]
+#[ignore = "needs a cluster"]
+fn a_lammps_sweep_holds_little_more_than_it_uses_and_the_next_needs_no_pilot() {
+    let ns = Namespace::alone();
+    let mut job = example("lammps-sweep");
+    let history = ns.complete(&job);
+    let successes = history.iter().filter(|record| record.text("outcome") == "succeeded").collect_vec();
+    assert_eq!(successes.len(), 60);
+    assert!(successes.iter().map(|record| (record.text("box"), record.text("cutoff"))).all_unique());
+    let (least, most) = successes.iter().map(|record| record.peak_mib()).minmax().into_option().unwrap();
+    assert!(most / least >= 10.0, "peaks from {least} to {most} MiB");
+
+    // The pilot's eight runs, and those that had started when the last of them ended.
+    let ratio = held_over_used(&history[12..]);
+    let memory = &ns.ended("melt")["memory"];
+    println!(
+        "peaks {least:.0} to {most:.0} MiB; {} OOM kills; held {ratio:.3}x used after the pilot; {memory}",
+        history.len() - 60
+    );
+    assert!(ratio <= 1.35, "held {ratio} times what was used");
+    let in_status = memory["heldGiBHours"].as_f64().unwrap() / memory["usedGiBHours"].as_f64().unwrap();
+    assert!((in_status / held_over_used(&history) - 1.0).abs() < 0.01 && memory["savedPercent"].as_i64() > Some(20));
+
+    job["metadata"]["name"] = json!("second");
+    job["spec"]["sweep"] = json!({ "list": [{ "box": 21, "cutoff": 2.8 }, { "box": 31, "cutoff": 3.2 }] });
+    for record in &ns.complete(&job)[history.len()..] {
+        assert!(record.given_mib() <= 1.35 * record.peak_mib(), "{record:?}");
+    }
+}
+
+#[test]
+#[ignore = "needs a cluster"]
+fn a_serial_program_offered_two_cores_settles_on_one() {
+    let ns = Namespace::alone();
+    let spec = json!({ "sweep": { "repeats": 14 }, "cpu": { "min": 1, "max": 2 }, "parallelism": { "max": 1 } });
+    let history = ns.complete(&job("print $(SIMSIZE_CPUS)/$(OMP_NUM_THREADS) spin 1 1", "32Mi", spec));
+    let cores = history.iter().map(|record| record.text("cpus")).collect_vec();
+    assert!(cores[..6].contains(&"2"), "the pilot tries the range: {cores:?}");
+    assert!(cores[6..].iter().filter(|&&cores| cores == "2").count() <= 1, "{cores:?}");
+    assert_eq!(
+        ns.logs(&format!(
+            "simsize.dev/run={}",
+            last_started(&ns)["metadata"]["labels"]["simsize.dev/run"].as_str().unwrap()
+        )),
+        "1/1\n"
+    );
+}
+
+fn last_started(ns: &Namespace) -> Value {
+    ns.list("pods --sort-by .metadata.creationTimestamp").pop().unwrap()
+}
+
+#[test]
+#[ignore = "needs a cluster"]
+fn killing_the_operator_again_and_again_neither_loses_nor_repeats_a_run() {
+    let ns = Namespace::alone();
+    let sweep = json!({ "grid": [{ "name": "mib", "range": { "from": 1, "to": 30 } }] });
+    ns.apply(&job("hold $(mib) sleep 0.5", "64Mi", json!({ "sweep": sweep, "parallelism": { "max": 5 } })));
+    let (mut random, mut kills) = (ChaCha8Rng::seed_from_u64(1), 0);
+    let recorded = || ns.get("sj/sim")["status"]["runs"]["succeeded"].as_u64().unwrap_or_default();
+    while recorded() < 30 {
+        let before = recorded();
+        let operator = system("get pods -o name").lines().find(|pod| !pod.contains("prometheus")).unwrap().to_owned();
+        sleep(Duration::from_millis(random.gen_range(0..1500)));
+        system(&format!("delete {operator} --force"));
+        kills += 1;
+        until("the sweep goes on", || (recorded() > before || before == 30).then_some(()));
+    }
+    system("rollout status deployment/simsize --timeout 2m");
+
+    let history = ns.succeeded();
+    println!("killed {kills} times");
+    let succeeded = history.iter().filter(|record| record.text("outcome") == "succeeded");
+    assert_eq!(succeeded.map(|record| record.number("mib") as u32).sorted().collect_vec(), (1..=30).collect_vec());
+    let pods = ns.list("events --field-selector reason=Scheduled");
+    assert_eq!(pods.len(), history.len(), "every pod that ever ran has one record");
+}
+
+#[test]
+#[ignore = "needs a cluster"]
+fn what_happens_while_the_operator_is_down_is_recorded_once_and_rightly() {
+    let ns = Namespace::alone();
+    let list = json!([{ "mib": 70, "seconds": 0 }, { "mib": 1, "seconds": 0 }, { "mib": 2, "seconds": 15 }]);
+    ns.apply(&job(
+        "trap sleep 8 hold $(mib) sleep $(seconds)",
+        "64Mi",
+        json!({ "sweep": { "list": list }, "retries": 0 }),
+    ));
+    until("all run", || (ns.list("pods --field-selector status.phase=Running").len() == 3).then_some(()));
+    {
+        let _operator = Stopped::new("simsize");
+        ns.kubectl("delete pods -l simsize.dev/run=2 --wait=false");
+        until("their Jobs end", || {
+            ns.list("jobs").iter().all(|job| job["status"]["conditions"].is_array()).then_some(())
+        });
+        ns.kubectl("delete pods --all --wait=false");
+    }
+    let history = ns.succeeded();
+    let of = |mib| {
+        history.iter().filter(|record| record.text("mib") == mib).map(|record| record.text("outcome")).collect_vec()
+    };
+    assert_eq!(
+        [of("70"), of("1"), of("2")],
+        [vec!["oom", "succeeded"], vec!["succeeded"], vec!["disrupted", "succeeded"]]
+    );
+}
+
+#[test]
+#[ignore = "needs a cluster"]
+fn with_prometheus_out_of_reach_the_sweep_goes_on_says_so_and_is_measured_afterwards() {
+    let ns = Namespace::alone();
+    let sweep = json!({ "sweep": { "repeats": 2 }, "parallelism": { "max": 1 } });
+    {
+        let _prometheus = Stopped::new("simsize-prometheus");
+        assert_eq!(outcomes(&ns.complete(&by_entry_point(job("hold 30", "64Mi", sweep)))), ["succeeded", "succeeded"]);
+        assert_eq!(ns.once_condition("Measuring", "False")["reason"], "PrometheusUnavailable");
+    }
+    ns.once_condition("Measuring", "True");
+
+    // Stopping it loses its samples, so now it is only cut off, behind a Service that selects nothing.
+    let select =
+        |value| system(&format!(r#"patch service simsize-prometheus -p {{"spec":{{"selector":{{"cut":{value}}}}}}}"#));
+    ns.kubectl("delete sj sim");
+    select(r#""off""#);
+    drop(Stopped::new("simsize"));
+    ns.apply(&by_entry_point(job("hold 30 sleep 8", "64Mi", json!({}))));
+    let unmeasured = ns.ended("sim")["runs"]["unmeasured"].clone();
+    select("null");
+    assert_eq!(unmeasured, 1);
+    ns.once("it is measured", |job| job["status"]["runs"]["unmeasured"] == 0);
+    assert!((30.0..38.0).contains(&ns.history("sim")[2].peak_mib()));
+}
+
+#[test]
+#[ignore = "needs a cluster"]
+fn with_stock_sampling_the_launcher_measures_a_short_run_and_a_last_moment_spike() {
+    let ns = Namespace::alone();
+    upgrade("prometheus.bundled.scrapeInterval=15s");
+    let list = json!([{ "held": 100, "spike": 0 }, { "held": 20, "spike": 180 }]);
+    ns.apply(&job("hold $(held) sleep 1 spike $(spike) 0", "256Mi", json!({ "sweep": { "list": list } })));
+    ns.ended("sim");
+    upgrade("prometheus.bundled.scrapeInterval=1s");
+    for record in ns.succeeded() {
+        let (need, peak) = (record.number("held") + record.number("spike"), record.peak_mib());
+        println!("needs {need} MiB, measured {peak:.1}");
+        assert!((peak - need).abs() <= f64::max(need * 0.05, 4.0), "{record:?}");
+    }
+}
+
+#[test]
+#[ignore = "needs a cluster"]
+fn uninstalling_keeps_the_history_and_leaves_no_pod_stuck() {
+    let ns = Namespace::alone();
+    ns.apply(&job("sleep $(seconds)", "32Mi", json!({ "sweep": grid("seconds", [0, 600]) })));
+    ns.once("one run has succeeded", |job| job["status"]["runs"]["succeeded"] == 1);
+    let helm = |arguments: &str, input: &str| {
+        run("helm", &arguments.split(' ').chain(["-n", "simsize-system"]).collect_vec(), input).unwrap()
+    };
+    let values = helm("get values simsize -o yaml", "");
+    helm("uninstall simsize --wait", "");
+    let held =
+        ns.list("pods").iter().filter(|pod| pod["metadata"]["finalizers"].to_string().contains("simsize")).count();
+    let kept = ns.history("sim").len();
+    helm("install simsize charts/simsize --wait -f -", &values);
+    assert_eq!((held, kept), (0, 1));
+}
