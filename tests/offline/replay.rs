@@ -78,7 +78,7 @@ fn a_mistake_is_refused_with_its_cause_and_loses_nothing() {
         ("runs.csv --report absent/page.html", "its folder does not exist"),
         ("runs.csv --out /dev/full", "cannot write /dev/full: No space left"),
         ("runs.csv --in-flight 0", "--in-flight"),
-        ("runs.csv --oom-risk-percent NaN", "a percentage above 0"),
+        ("runs.csv --oom-risk-percent NaN", "a percentage from"),
         ("runs.csv --memory-method magic", "choose one of"),
     ] {
         folder.refuses(&format!("replay {arguments}"), cause);

@@ -23,5 +23,5 @@ impl MemoryOptions {
 
 fn risk(text: &str) -> Result<f64, &'static str> {
     let percent = text.trim_end_matches('%').parse().ok();
-    percent.filter(|&percent| percent > 0.0 && percent <= 50.0).ok_or("expected a percentage above 0 and at most 50")
+    percent.filter(|percent| (0.01..=50.0).contains(percent)).ok_or("expected a percentage from 0.01 to 50")
 }
