@@ -27,7 +27,7 @@ fn inspect(folder: &Folder) -> Value {
 #[test]
 #[ignore = "needs chromium"]
 fn the_report_fits_any_screen_and_shows_markup_as_text() {
-    let history = melts(80).replace("melt", MARKUP).replace("side", MARKUP) + &"long".repeat(60) + ",1,1,1Gi,1Gi,1\n";
+    let history = melts(200).replace("melt", MARKUP).replace("side", MARKUP) + &"long".repeat(60) + ",1,1,1Gi,1Gi,1\n";
     let folder = Folder::with(&[("runs.csv", &history), ("inspect.html", include_str!("fixtures/inspect.html"))]);
     folder.run("replay runs.csv --report page.html");
     let screens = inspect(&folder);

@@ -55,7 +55,7 @@ impl Report<'_> {
                     }
                     main {
                         @if !costs.is_empty() {
-                            (savings::comparison(&costs))
+                            (savings::comparison(&costs, self.rows))
                             (accuracy::of_peaks(self.rows))
                             (accuracy::learning(self.rows))
                         }
@@ -80,7 +80,7 @@ impl Report<'_> {
                 "each from the runs of its kind that had finished. Until a kind had a history, a run got its own "
                 "request, or " (units::bytes(DEFAULT_FIRST_GUESS_BYTES as f64)) ". A size below the run's peak "
                 "counts as an out-of-memory (OOM) kill: it is charged for the run's whole time, and the run is tried "
-                "again larger. A GiB-hour is 1\u{a0}GiB held for one hour."
+                "again larger. Memory is counted as size times time: a GiB-hour is 1\u{a0}GiB held for one hour."
                 @for caveat in caveats(self.runs, self.rows) { " " (caveat) }
             }
             p {

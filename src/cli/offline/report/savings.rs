@@ -13,6 +13,27 @@ use crate::sizing::memory::replay::{Row, Sizer};
 
 const MAX_KINDS: usize = 15;
 
+/// The unit of memory held over time.
+#[derive(Clone, Copy)]
+struct Unit {
+    name: &'static str,
+    in_gib_hour: f64,
+}
+
+impl Unit {
+    /// Hours, unless the whole history is too short for them.
+    fn of(rows: &[Row]) -> Self {
+        match Cost::of(rows.iter(), Sizer::Simsize) {
+            Some(cost) if cost.used_gib_hours < 1.0 => Self { name: "GiB-seconds", in_gib_hour: 3_600.0 },
+            _ => Self { name: "GiB-hours", in_gib_hour: 1.0 },
+        }
+    }
+
+    fn amount(self, gib_hours: f64) -> String {
+        figures(gib_hours * self.in_gib_hour)
+    }
+}
+
 /// simsize and what it is held against, over the same runs: the requests where most runs have one, else VPA.
 fn against_baseline(rows: &[Row]) -> Option<(Cost, Cost)> {
     let has_request = |row: &&Row| !row.attempts(Sizer::Requested).is_empty();
@@ -26,6 +47,7 @@ pub fn headline(rows: &[Row]) -> Markup {
     let Some((ours, theirs)) = against_baseline(rows) else {
         return html! { h1 { "How long these runs take" } p { "No memory use was measured, so none is compared." } };
     };
+    let unit = Unit::of(rows);
     let saved = theirs.held_gib_hours - ours.held_gib_hours;
     let change = (100.0 * saved.abs() / theirs.held_gib_hours).floor();
     let direction = if saved > 0.0 { "less" } else { "more" };
@@ -43,8 +65,8 @@ pub fn headline(rows: &[Row]) -> Markup {
         }
         dl.tiles {
             (tile(
-                figures(saved.abs()),
-                if saved >= 0.0 { "GiB-hours freed" } else { "GiB-hours added" },
+                unit.amount(saved.abs()),
+                &format!("{} {}", unit.name, if saved >= 0.0 { "freed" } else { "added" }),
                 format!("over {}", units::runs(ours.runs)),
             ))
             (tile(percent(ours.waste), "Waste", format!("{} {with}", percent(theirs.waste))))
@@ -61,13 +83,14 @@ fn title(sizer: Sizer) -> String {
 }
 
 /// Bars are drawn against the memory used, since the requests may cover only some of the runs.
-pub fn comparison(costs: &[Cost]) -> Markup {
+pub fn comparison(costs: &[Cost], rows: &[Row]) -> Markup {
+    let unit = Unit::of(rows);
     let longest = costs.iter().map(|cost| 1.0 + cost.waste).fold(1.0, f64::max);
     let Some(all) = costs.iter().max_by_key(|cost| cost.runs) else { return html! {} };
     let has_warm_runs = all.waste_after_warm_up.is_some();
     let finding = html! {
-        "The runs used " b { (figures(all.used_gib_hours)) " GiB-hours" } ". Waste is what was held beyond that, "
-        "killed attempts included, as a share of what was used."
+        "The runs used " b { (unit.amount(all.used_gib_hours)) " " (unit.name) } ". Waste is what was held beyond "
+        "that, killed attempts included, as a share of what was used."
     };
     let body = html! {
         div.scroll {
@@ -75,7 +98,7 @@ pub fn comparison(costs: &[Cost]) -> Markup {
                 tr {
                     th scope="col" { "Sized by" }
                     td {}
-                    th scope="col" { "GiB-hours held" }
+                    th scope="col" { (unit.name) " held" }
                     th scope="col" { "Waste" }
                     @if has_warm_runs { th scope="col" { "Waste after " (WARM_UP_RUNS) " runs" } }
                     th scope="col" { "Runs with an OOM kill" }
@@ -90,7 +113,7 @@ pub fn comparison(costs: &[Cost]) -> Markup {
                             span.used style=(width(1.0 / longest)) {}
                             span.wasted style=(width(cost.waste / longest)) {}
                         } }
-                        td { (figures(cost.held_gib_hours)) }
+                        td { (unit.amount(cost.held_gib_hours)) }
                         td { (percent(cost.waste)) }
                         @if has_warm_runs { td { (cost.waste_after_warm_up.map_or("–".to_owned(), percent)) } }
                         td { (count(cost.oom_runs)) small { " (" (percent(cost.oom_share)) ")" } }
@@ -104,6 +127,7 @@ pub fn comparison(costs: &[Cost]) -> Markup {
 }
 
 pub fn by_kind(runs: &[Run], rows: &[Row]) -> Markup {
+    let unit = Unit::of(rows);
     let groups = runs.iter().map(|run| run.setting.kind.as_str()).zip(rows).into_group_map();
     let cost = |kind: &str, sizer| Cost::of(groups[kind].iter().copied(), sizer);
     let kinds = groups.keys().sorted().filter_map(|&kind| Some((kind, cost(kind, Sizer::Simsize)?)));
@@ -117,7 +141,8 @@ pub fn by_kind(runs: &[Run], rows: &[Row]) -> Markup {
         div.scroll {
             table.kinds {
                 tr {
-                    @for name in ["Kind", "Runs", "GiB-hours used"] { th scope="col" { (name) } }
+                    @for name in ["Kind", "Runs"] { th scope="col" { (name) } }
+                    th scope="col" { (unit.name) " used" }
                     @for &sizer in &sizers { th scope="col" { (title(sizer)) } }
                     th scope="col" { "simsize's runs with an OOM kill" }
                 }
@@ -125,7 +150,7 @@ pub fn by_kind(runs: &[Run], rows: &[Row]) -> Markup {
                     tr {
                         th scope="row" { (kind_name(kind)) }
                         td { (count(ours.runs)) }
-                        td { (figures(ours.used_gib_hours)) }
+                        td { (unit.amount(ours.used_gib_hours)) }
                         @for &sizer in &sizers {
                             td.ours[sizer == Sizer::Simsize] {
                                 (cost(kind, sizer).map_or("–".to_owned(), |cost| percent(cost.waste)))
