@@ -36,7 +36,7 @@ fn v2_pod() -> Pod {
         &[
             ("memory.current", "340\n"),
             ("memory.peak", "340\n"),
-            ("memory.stat", "anon 31\nfile 309\nshmem 9\ninactive_file 100\nactive_file 200\n"),
+            ("memory.stat", "anon 31\nfile 309\nshmem 9\ninactive_file 90\nactive_file 200\nslab_reclaimable 10\n"),
             ("memory.events", "max 5\noom 2\noom_kill 1\noom_group_kill 0\n"),
             ("cpu.stat", "usage_usec 1000000\nnr_periods 10\nnr_throttled 10\n"),
         ],

@@ -42,7 +42,8 @@ pub(super) struct CpuCounters {
 pub(super) struct Cgroup {
     usage: Counter,
     high_water: Counter,
-    /// The kernel's lists of file pages, which leave out shared memory and tmpfs.
+    /// The kernel's lists of file pages, which leave out shared memory and tmpfs. Version 2 also tells how much the
+    /// kernel's records of those files take, which was 10 MiB for a file of 300 on Linux 6.1.
     file_cache: Counter,
     oom_kills: Counter,
     cpu_time: Counter,
@@ -80,7 +81,7 @@ impl Cgroup {
         Self {
             usage: Counter::open(folder, "memory.current", &[]),
             high_water: Counter::open(folder, "memory.peak", &[]),
-            file_cache: Counter::open(folder, "memory.stat", &["active_file", "inactive_file"]),
+            file_cache: Counter::open(folder, "memory.stat", &["active_file", "inactive_file", "slab_reclaimable"]),
             oom_kills: Counter::open(folder, "memory.events", &["oom_kill"]),
             cpu_time: Counter::open(folder, "cpu.stat", &["usage_usec"]),
             nanoseconds_a_unit: 1000,
