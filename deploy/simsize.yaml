@@ -25,7 +25,7 @@ spec:
               app.kubernetes.io/instance: "simsize"
               app.kubernetes.io/component: operator
       ports:
-        - port: http
+        - {port: http, protocol: TCP}
 
 ---
 # Source: simsize/templates/operator-rbac.yaml

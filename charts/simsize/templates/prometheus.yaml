@@ -101,6 +101,6 @@ spec:
         - podSelector:
             matchLabels: {{- include "simsize.selector" (list . "operator") | nindent 14 }}
       ports:
-        - port: http
+        - {port: http, protocol: TCP}
 {{- end }}
 {{- end }}
