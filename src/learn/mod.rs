@@ -13,6 +13,7 @@ pub mod linear;
 pub mod metrics;
 pub mod network;
 pub mod products;
+pub mod ranking;
 pub mod regressors;
 mod scale;
 pub mod stack;

@@ -9,7 +9,7 @@ mod support_vectors;
 
 pub use bayesian_ridge::BayesianRidge;
 pub use boosting::Boosting;
-pub use kriging::{Kriging, LeftOut, Prediction};
+pub use kriging::Kriging;
 pub use neighbours::Neighbours;
 pub use power_sum::PowerSum;
 pub use support_vectors::SupportVectors;

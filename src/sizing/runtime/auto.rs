@@ -1,14 +1,16 @@
 //! The `Auto` method: a trend that holds beyond the runs seen, and a process that corrects it among them.
 
+use std::sync::Arc;
+
 use itertools::izip;
 use ndarray::ArrayView1;
 
 use super::SEED;
-use super::predictor::{Fit, Guesser};
+use super::predictor::Fit;
 use crate::learn::products::Products;
-use crate::learn::regressors::{Kriging, PowerSum, Prediction};
+use crate::learn::regressors::{Kriging, PowerSum};
 use crate::learn::stack::Layer;
-use crate::learn::{Dataset, FitError, Folds, Learner, Model};
+use crate::learn::{Dataset, FitError, Folds, Learner, Model, Normal, Regressor};
 
 /// The trend's members. Power sums bend to any exponent; products keep to whole ones, which a few runs can settle.
 const TRENDS: [&dyn Learner; 5] = [
@@ -29,10 +31,20 @@ struct Corrected {
     correction: Kriging,
 }
 
-impl Guesser for Corrected {
-    fn guess(&self, row: ArrayView1<f64>) -> Prediction {
+impl Corrected {
+    fn normal(&self, row: ArrayView1<f64>) -> Normal {
         let correction = self.correction.predict(row);
-        Prediction { mean: self.trend.predict(row) + correction.mean, ..correction }
+        Normal { mean: self.trend.predict(row) + correction.mean, ..correction }
+    }
+}
+
+impl Regressor for Corrected {
+    fn predict(&self, row: ArrayView1<f64>) -> f64 {
+        self.normal(row).mean
+    }
+
+    fn distribution(&self, row: ArrayView1<f64>) -> Option<Normal> {
+        Some(self.normal(row))
     }
 }
 
@@ -43,6 +55,6 @@ pub(super) fn fit(data: &Dataset) -> Result<Fit, FitError> {
     let residuals = data.with_targets(&data.y() - trend.model.predict_all(data.x()))?;
     let (correction, left_out) = Kriging::fit(&residuals, SEED)?;
     // The correction's own errors would flatter it, as the trend beneath it has seen every row.
-    let held_out = izip!(trend.held_out, left_out).map(|(trend, left)| Prediction { mean: trend + left.mean, ..left });
-    Ok(Fit { held_out: held_out.collect(), guesser: Box::new(Corrected { trend: trend.model, correction }) })
+    let held_out = izip!(trend.held_out, left_out).map(|(trend, left)| Normal { mean: trend + left.mean, ..left });
+    Ok(Fit { held_out: held_out.collect(), model: Arc::new(Corrected { trend: trend.model, correction }) })
 }

@@ -83,7 +83,7 @@ pub fn evaluate(runs: &[Run], mut progress: impl FnMut(usize, usize)) -> Result<
             progress(steps.next().unwrap_or_default(), splits.len() * Method::ALL.len());
         }
         let importances = contest.study.iter().flat_map(|study| &study.importances);
-        for (source, share) in training.columns.encoder.sources().zip(importances) {
+        for (source, share) in training.encoder.sources().zip(importances) {
             *influence.entry(source.to_string()).or_default() += share * split.history.runs() as f64;
         }
         selected.extend(contest.selected);

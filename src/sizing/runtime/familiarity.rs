@@ -1,8 +1,11 @@
 //! How far a setting lies outside those seen. Errors on the runs seen say nothing of what happens out there.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
-use crate::data::{Setting, Value};
+use itertools::Itertools;
+
+use crate::data::Setting;
+use crate::sizing::features::Source;
 
 /// How far the exponent of an input may be off beyond its range, however wide that is.
 const EXPONENT_DOUBT: f64 = 0.12;
@@ -10,48 +13,41 @@ const EXPONENT_DOUBT: f64 = 0.12;
 const NARROW_RANGE_DOUBT: f64 = 0.1;
 /// How far a category that was never seen may differ from the others.
 const NEW_CATEGORY_DEVIATION: f64 = 0.5;
+/// How far the runs of a new image may differ from those of the last.
+const NEW_IMAGE_DEVIATION: f64 = 0.2;
 
-/// The values that each input has had.
+/// The values that each input has had. One that the history lacks adds no doubt, as it may be what it always was.
 #[derive(Debug, Clone, Default)]
 pub(super) struct Familiarity {
-    cpus: Option<Range>,
-    ranks: Option<Range>,
-    numbers: BTreeMap<String, Option<Range>>,
-    categories: BTreeMap<String, BTreeSet<String>>,
+    numbers: Vec<(Source, Range)>,
+    categories: Vec<(Source, BTreeSet<String>)>,
 }
 
 impl Familiarity {
-    pub fn of<'a>(settings: impl ExactSizeIterator<Item = &'a Setting>) -> Self {
-        let (mut seen, count) = (Self::default(), settings.len());
-        for setting in settings {
-            setting.cpus.into_iter().for_each(|cpus| Range::widen(&mut seen.cpus, cpus));
-            Range::widen(&mut seen.ranks, ranks(setting));
-            for (name, value) in &setting.parameters {
-                match value {
-                    Value::Number(number) => Range::widen(seen.numbers.entry(name.clone()).or_default(), *number),
-                    Value::Text(text) => _ = seen.categories.entry(name.clone()).or_default().insert(text.clone()),
-                }
+    pub fn of(settings: &[&Setting]) -> Self {
+        let mut seen = Self::default();
+        for source in Source::all_in(settings) {
+            let numbers = settings.iter().filter_map(|setting| source.number(setting));
+            let range = numbers.minmax().into_option().map(|(least, most)| Range { least, most });
+            seen.numbers.extend(range.map(|range| (source.clone(), range)));
+            let names: BTreeSet<_> = settings.iter().filter_map(|setting| source.text(setting)).collect();
+            // Where most runs have a value of their own, such as a file's name, a new one is nothing new.
+            if (1..=settings.len().div_ceil(2)).contains(&names.len()) {
+                seen.categories.push((source, names.into_iter().map(str::to_owned).collect()));
             }
         }
-        // Where most runs have a value of their own, such as a file's name, a new one is nothing new.
-        seen.categories.retain(|_, values| values.len() <= count.div_ceil(2));
         seen
     }
 
     /// The variance that being unfamiliar adds to the logarithm of the setting's runtime.
     pub fn variance(&self, setting: &Setting) -> f64 {
-        let parameters = setting.parameters.iter().map(|(name, value)| match value {
-            Value::Number(number) => Some(self.numbers.get(name)?.as_ref()?.deviation(*number)),
-            Value::Text(text) => (!self.categories.get(name)?.contains(text)).then_some(NEW_CATEGORY_DEVIATION),
+        let beyond = self.numbers.iter().filter_map(|(source, range)| Some(range.deviation(source.number(setting)?)));
+        let new = self.categories.iter().filter_map(|(source, names)| {
+            let deviation = if *source == Source::Image { NEW_IMAGE_DEVIATION } else { NEW_CATEGORY_DEVIATION };
+            (!names.contains(source.text(setting)?)).then_some(deviation)
         });
-        let shape = [self.cpus.zip(setting.cpus), self.ranks.zip(Some(ranks(setting)))];
-        let shape = shape.into_iter().flatten().map(|(range, value)| range.deviation(value));
-        parameters.flatten().chain(shape).map(|deviation| deviation * deviation).sum()
+        beyond.chain(new).map(|deviation| deviation * deviation).sum()
     }
-}
-
-fn ranks(setting: &Setting) -> f64 {
-    f64::from(setting.ranks.unwrap_or(1))
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -61,11 +57,6 @@ struct Range {
 }
 
 impl Range {
-    fn widen(range: &mut Option<Self>, value: f64) {
-        let Self { least, most } = range.unwrap_or(Self { least: value, most: value });
-        *range = Some(Self { least: least.min(value), most: most.max(value) });
-    }
-
     fn deviation(self, value: f64) -> f64 {
         let beyond = self.apart(value, value.max(self.least).min(self.most));
         beyond * (EXPONENT_DOUBT + NARROW_RANGE_DOUBT / (self.apart(self.least, self.most) + NARROW_RANGE_DOUBT))

@@ -9,7 +9,7 @@ use itertools::Itertools;
 use super::repeats::Repeats;
 use crate::data::{Outcome, Run, Setting, Value};
 
-/// The most settings learnt from. A fit takes the cube of their number: about a second at this many.
+/// The most settings learnt from. A fit takes the cube of their number: a second or so at this many.
 const MAX_SETTINGS: usize = 2000;
 /// Of those, this many are the shortest and as many the longest.
 const EXTREME_SETTINGS: usize = 50;

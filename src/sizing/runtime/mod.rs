@@ -14,10 +14,14 @@ mod method;
 mod paper;
 mod predictor;
 mod repeats;
+#[cfg(test)]
+mod tests;
 mod training;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
+
+use rayon::prelude::*;
 
 pub use method::{Method, UnknownMethod};
 
@@ -56,7 +60,7 @@ impl RuntimeModel {
         for run in runs {
             kinds.entry(run.setting.kind.clone()).or_default().history.record(run);
         }
-        kinds.values_mut().for_each(|kind| kind.refit(method));
+        kinds.par_iter_mut().for_each(|(_, kind)| kind.refit(method));
         Self { method, kinds }
     }
 

@@ -6,11 +6,12 @@
 use std::sync::Arc;
 
 use itertools::Itertools;
-use ndarray::{Array1, ArrayView1, Axis};
+use ndarray::{Array1, ArrayView1};
 
 use super::{Method, SEED};
 use crate::learn::linear::Ridge;
 use crate::learn::network::{Activation, BackPropagation};
+use crate::learn::ranking::Kept;
 use crate::learn::regressors::{BayesianRidge, Boosting, Neighbours, SupportVectors};
 use crate::learn::stack::{Layer, MetaInputs};
 use crate::learn::trees::{Forest, Randomness, Tree};
@@ -67,22 +68,15 @@ pub(super) fn fit(data: &Dataset, method: Method) -> Result<CrossFit, FitError> 
 pub(super) struct Study {
     /// Each original column's share of what a random forest explains.
     pub importances: Array1<f64>,
-    kept: Vec<usize>,
+    kept: Kept,
     data: Dataset,
 }
 
 impl Study {
     pub fn new(data: &Dataset) -> Result<Self, FitError> {
         let importances = forest(Randomness::Rows, 1.0).importances(data, SEED)?;
-        let ranked = (0..data.columns()).sorted_by(|&a, &b| importances[b].total_cmp(&importances[a]));
-        let mut held = 0.0;
-        let kept = ranked.take_while_inclusive(|&column| {
-            held += importances[column];
-            held < KEPT_IMPORTANCE
-        });
-        let kept = kept.collect_vec();
-        let data = Dataset::new(data.x().select(Axis(1), &kept), data.y().to_owned())?;
-        Ok(Self { importances, kept, data })
+        let kept = Kept::most_important(&importances, KEPT_IMPORTANCE, data.columns());
+        Ok(Self { data: kept.of_data(data)?, importances, kept })
     }
 
     /// One of the ten, at the point of its grid that does best on the folds.
@@ -127,12 +121,12 @@ fn best_of(recipes: impl IntoIterator<Item = Box<dyn Learner>>, data: &Dataset) 
 
 #[derive(Debug)]
 struct Narrowed {
-    kept: Vec<usize>,
+    kept: Kept,
     model: Model,
 }
 
 impl Regressor for Narrowed {
     fn predict(&self, row: ArrayView1<f64>) -> f64 {
-        self.model.predict(row.select(Axis(0), &self.kept).view())
+        self.model.predict(self.kept.of_row(row).view())
     }
 }

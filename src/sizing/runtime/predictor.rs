@@ -1,26 +1,25 @@
 //! A fitted method, with intervals that its own errors have calibrated.
 
-use std::fmt::Debug;
+use std::sync::Arc;
 
 use itertools::Itertools;
-use ndarray::ArrayView1;
+use ndarray::Array1;
 
 use super::familiarity::Familiarity;
 use super::history::History;
 use super::repeats::{Guess, Noise, Repeats};
-use super::training::{Columns, Training};
+use super::training::Training;
 use super::{Method, NORMAL_95, auto, paper};
 use crate::data::Setting;
 use crate::learn::calibration::Calibration;
+use crate::learn::linear::Linear;
 use crate::learn::metrics::quantile;
-use crate::learn::regressors::Prediction;
-use crate::learn::{CrossFit, FitError, Model};
+use crate::learn::{CrossFit, FitError, Model, Normal};
 use crate::sizing::Estimate;
+use crate::sizing::features::Encoder;
 
 /// Errors on a few settings can all be small by luck, so this is added, divided by the number of settings.
 const FEW_SETTINGS_DEVIATION: f64 = 2.0;
-/// How far the runs of a new image may differ from those of the last.
-const NEW_IMAGE_DEVIATION: f64 = 0.2;
 /// Caches overflow and memory runs short as runs grow: this much is added for each e-fold past the long runs seen.
 const GROWTH_DOUBT: f64 = 0.15;
 /// Runs count as long from this quantile on.
@@ -34,43 +33,28 @@ const REACH: (f64, f64) = (0.01, 6.9);
 /// No estimate lies more than a factor of 100,000 outside the runtimes seen.
 const MAX_EXTRAPOLATION: f64 = 11.5;
 
-/// A model that also knows which rows are hard.
-pub(super) trait Guesser: Debug + Send + Sync {
-    fn guess(&self, row: ArrayView1<f64>) -> Prediction;
-}
-
-/// A guesser, and what it makes of each training row when that row is left out.
+/// A model, and what it makes of each training row when that row is left out.
 pub(super) struct Fit {
-    pub guesser: Box<dyn Guesser>,
-    pub held_out: Vec<Prediction>,
-}
-
-/// An ordinary model finds all rows equally hard.
-impl Guesser for Model {
-    fn guess(&self, row: ArrayView1<f64>) -> Prediction {
-        Prediction { mean: self.predict(row), deviation: 1.0 }
-    }
+    pub model: Model,
+    pub held_out: Vec<Normal>,
 }
 
 impl From<CrossFit> for Fit {
     fn from(fit: CrossFit) -> Self {
-        let held_out = fit.held_out.iter().map(|&mean| Prediction { mean, deviation: 1.0 }).collect();
-        Self { guesser: Box::new(fit.model), held_out }
+        Self { model: fit.model, held_out: fit.held_out.into_iter().map(evenly_hard).collect() }
     }
 }
 
-/// The same guess for every row.
-impl Guesser for Prediction {
-    fn guess(&self, _row: ArrayView1<f64>) -> Prediction {
-        *self
-    }
+/// Stands in for the distribution of a model that cannot tell hard rows from easy ones. Calibration sets the scale.
+fn evenly_hard(mean: f64) -> Normal {
+    Normal { mean, deviation: 1.0 }
 }
 
 #[derive(Debug)]
 pub(super) struct Predictor {
-    columns: Columns,
-    guesser: Box<dyn Guesser>,
-    /// How many of the guesser's deviations held 95% of the runs left out.
+    encoder: Encoder,
+    model: Model,
+    /// How many of the model's deviations held 95% of the runs left out.
     deviations: f64,
     settings: usize,
     noise: Noise,
@@ -94,16 +78,18 @@ impl Predictor {
     /// Where no model could be fitted, as with a single setting, the median runtime stands in for one.
     pub fn calibrate(training: &Training, fit: Result<Fit, FitError>) -> Option<Self> {
         let at = |share| quantile(training.data.y().iter().copied(), share);
-        let median = Prediction { mean: at(0.5)?, deviation: 1.0 };
-        let settings = training.settings.len();
-        let fit = fit.unwrap_or_else(|_| Fit { guesser: Box::new(median), held_out: vec![median; settings] });
+        let (median, settings) = (at(0.5)?, training.settings.len());
+        let fit = fit.unwrap_or_else(|_| Fit {
+            model: Arc::new(Linear { intercept: median, weights: Array1::zeros(training.data.columns()) }),
+            held_out: vec![evenly_hard(median); settings],
+        });
         Some(Self {
-            columns: training.columns.clone(),
+            encoder: training.encoder.clone(),
             deviations: deviations_for_95(training, &fit.held_out),
-            guesser: fit.guesser,
+            model: fit.model,
             settings,
             noise: training.settings.iter().map(|repeats| repeats.noise()).fold(Noise::default(), Noise::with),
-            familiarity: Familiarity::of(training.settings.iter().map(|repeats| repeats.setting())),
+            familiarity: Familiarity::of(&training.settings.iter().map(|repeats| repeats.setting()).collect_vec()),
             shortest: at(0.0)?,
             long: at(LONG_RUNS)?,
             longest: at(1.0)?,
@@ -119,14 +105,15 @@ impl Predictor {
     }
 
     fn guess(&self, setting: &Setting) -> Guess {
-        let Prediction { mean, deviation } = self.guesser.guess(self.columns.encode(setting).view());
+        let row = self.encoder.encode(setting);
+        let Normal { mean, deviation } =
+            self.model.distribution(row.view()).unwrap_or_else(|| evenly_hard(self.model.predict(row.view())));
         // Unlike `clamp`, `min` and `max` also put a NaN in range.
         let mean = mean.min(self.longest + MAX_EXTRAPOLATION).max(self.shortest - MAX_EXTRAPOLATION);
         let deviations = [
             self.deviations * deviation / NORMAL_95,
             FEW_SETTINGS_DEVIATION / self.settings as f64,
             GROWTH_DOUBT * (mean - self.long).max(0.0),
-            if self.columns.is_new_image(setting) { NEW_IMAGE_DEVIATION } else { 0.0 },
         ];
         let variance = self.familiarity.variance(setting) + deviations.iter().map(|value| value * value).sum::<f64>();
         Guess { mean, reach: (NORMAL_95 * variance.sqrt()).min(REACH.1) }
@@ -134,7 +121,7 @@ impl Predictor {
 }
 
 /// Measured on single runs and not on medians, as an interval is for one run.
-fn deviations_for_95(training: &Training, held_out: &[Prediction]) -> f64 {
+fn deviations_for_95(training: &Training, held_out: &[Normal]) -> f64 {
     let errors = training.settings.iter().zip(held_out).flat_map(|(repeats, guess)| {
         let newest = repeats.log_seconds().iter().rev().take(CALIBRATING_REPEATS);
         newest.map(|truth| (truth - guess.mean).abs() / guess.deviation)

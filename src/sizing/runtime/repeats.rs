@@ -99,8 +99,9 @@ impl Noise {
     }
 }
 
-/// The first terms of the series for Student's t. They fall short below two degrees of freedom, where the noise
-/// is an assumption and no measurement.
+/// The first terms of the series for Student's t. Runtimes have heavy tails however many are seen, so the degrees of
+/// freedom stop at ten.
 fn student_95(freedom: f64) -> f64 {
-    NORMAL_95 + 2.37 / freedom.max(2.0) + 2.82 / freedom.max(2.0).powi(2)
+    let freedom = freedom.clamp(2.0, 10.0);
+    NORMAL_95 + 2.37 / freedom + 2.82 / freedom.powi(2)
 }

@@ -4,21 +4,25 @@
 //! and the same for every parallelism, so a plan changes only when the work does.
 
 mod future;
+#[cfg(test)]
+mod tests;
 
 use std::ops::RangeInclusive;
 
 use itertools::Itertools;
-use rand::SeedableRng;
-use rand_chacha::ChaCha8Rng;
 use statrs::distribution::{ContinuousCDF, Normal};
 
+use crate::learn::metrics::quantile;
+use crate::learn::seeded;
 use crate::sizing::Estimate;
 use future::Future;
 
-/// The share of futures that must end by the deadline.
-const CONFIDENCE: f64 = 0.9;
 /// The futures played out. Forty would do to place a 95% interval; more steady it.
 const FUTURES: usize = 100;
+/// The futures that may end after the deadline, for 90% confidence.
+const MAX_MISSES: usize = FUTURES / 10;
+/// The most waiting runs that are played one by one.
+const MAX_SAMPLE: usize = 256;
 
 /// What is left of a sweep.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -52,14 +56,14 @@ pub fn plan(
     deadline_in_seconds: Option<f64>,
 ) -> Plan {
     let futures = futures(work, overhead_seconds);
-    let ends = |slots: u32| futures.iter().map(|future| future.end(slots)).sorted_by(f64::total_cmp).collect_vec();
-
     let mut least = (*parallelism.start()).max(1);
     let mut enough = (*parallelism.end()).max(least);
     if let Some(deadline) = deadline_in_seconds {
         while least < enough {
             let middle = least.midpoint(enough);
-            if quantile(&ends(middle), CONFIDENCE) <= deadline {
+            // The slowest futures come first, so that too few slots are found out early.
+            let mut misses = futures.iter().rev().filter(|future| future.end(middle) > deadline);
+            if misses.nth(MAX_MISSES).is_none() {
                 enough = middle;
             } else {
                 least = middle + 1;
@@ -67,9 +71,9 @@ pub fn plan(
         }
     }
 
-    let ends = ends(enough);
-    let seconds_left =
-        Estimate { value: quantile(&ends, 0.5), low: quantile(&ends, 0.025), high: quantile(&ends, 0.975) };
+    let ends = futures.iter().map(|future| future.end(enough)).collect_vec();
+    let at = |share| quantile(ends.iter().copied(), share).unwrap_or_default();
+    let seconds_left = Estimate { value: at(0.5), low: at(0.025), high: at(0.975) };
     let meets_deadline = deadline_in_seconds.is_none_or(|deadline| seconds_left.value <= deadline);
     Plan { parallelism: enough, seconds_left, meets_deadline }
 }
@@ -77,15 +81,13 @@ pub fn plan(
 /// The error that all runs share decides a long sweep's end, so it is spaced evenly over its distribution, not drawn.
 fn futures(work: &Work, overhead_seconds: f64) -> Vec<Future> {
     let longest_first = work.waiting_sample.iter().copied().sorted_by(|a, b| b.value.total_cmp(&a.value));
-    let work = Work { waiting_sample: longest_first.collect(), running: work.running.clone(), waiting: work.waiting };
+    let stride = work.waiting_sample.len().div_ceil(MAX_SAMPLE).max(1);
+    let waiting_sample = longest_first.skip(stride / 2).step_by(stride).collect();
+    let work = Work { waiting_sample, running: work.running.clone(), waiting: work.waiting };
     (0..FUTURES)
         .map(|index| {
             let shared_error = Normal::standard().inverse_cdf((index as f64 + 0.5) / FUTURES as f64);
-            Future::draw(&work, overhead_seconds, shared_error, &mut ChaCha8Rng::seed_from_u64(index as u64))
+            Future::draw(&work, overhead_seconds, shared_error, &mut seeded(index as u64))
         })
         .collect()
-}
-
-fn quantile(sorted: &[f64], share: f64) -> f64 {
-    sorted.get((share * sorted.len() as f64) as usize).copied().unwrap_or_default()
 }

@@ -2,6 +2,8 @@
 
 mod axis;
 mod goal;
+#[cfg(test)]
+mod tests;
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -10,6 +12,7 @@ use std::ops::RangeInclusive;
 use itertools::{Itertools, iproduct};
 
 use axis::{Axis, doublings_apart};
+use goal::Curve;
 pub use goal::{Goal, best};
 
 use crate::data::Setting;
@@ -19,6 +22,9 @@ use crate::sizing::runtime::RuntimeModel;
 const PILOT_TURNS: u64 = 12;
 /// After the pilot, one turn in this many explores.
 const EXPLORE_EVERY: u64 = 10;
+/// The pilot's shapes are far apart, so in a sweep's first turns one in this many fills the gaps near the best.
+const FILL_EVERY: u64 = 3;
+const FILL_TURNS: u64 = 24;
 
 /// The cores and pods of one run.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -93,16 +99,14 @@ impl fmt::Display for Reason {
 
 /// The shape for a sweep's next run; `turn` counts the runs that the sweep has started so far.
 ///
-/// Until the model has seen the allowed range, turns spread over it. After that one turn in ten explores.
+/// Until the model has seen the allowed range, turns spread over it. After that a few fill the gaps near the best
+/// shape, and one in ten keeps exploring.
 pub fn choose(model: &RuntimeModel, setting: &Setting, allowed: &Allowed, goal: Goal, turn: u64) -> Choice {
     let (cpus, ranks) = (Axis::new(&allowed.cpus), Axis::new(&allowed.ranks));
     if cpus.is_fixed() && ranks.is_fixed() {
         return Choice { shape: Shape { cpus: cpus.min(), ranks: ranks.min() }, reason: Reason::Fixed };
     }
-    let mut tries = BTreeMap::<Shape, usize>::new();
-    for (setting, runs) in model.settings(&setting.kind) {
-        *tries.entry(Shape::of(setting)).or_default() += runs;
-    }
+    let tries = tries(model, &setting.kind);
     let has_seen_range = cpus.is_covered_by(tries.keys().map(|shape| shape.cpus))
         && ranks.is_covered_by(tries.keys().map(|shape| shape.ranks));
     let pilot = Choice { shape: pilot_shape(cpus, ranks, turn), reason: Reason::Pilot };
@@ -111,11 +115,22 @@ pub fn choose(model: &RuntimeModel, setting: &Setting, allowed: &Allowed, goal: 
     }
 
     let shapes = iproduct!(cpus.rungs(), ranks.rungs()).map(|(cpus, ranks)| Shape { cpus, ranks }).collect_vec();
-    let Some(best) = best(model, setting, &shapes, goal) else { return pilot };
-    match least_tried_neighbour(best, &shapes, &tries) {
-        Some(shape) if turn % EXPLORE_EVERY == EXPLORE_EVERY - 1 => Choice { shape, reason: Reason::Exploring },
+    let Some(curve) = Curve::new(model, setting, &shapes, goal, &tries) else { return pilot };
+    let Some(best) = curve.best() else { return pilot };
+    match curve.most_promising(|shape| are_neighbours(shape, best)) {
+        Some(shape) if explores(turn, tries.contains_key(&shape)) => Choice { shape, reason: Reason::Exploring },
         _ => Choice { shape: best, reason: Reason::Best(goal) },
     }
+}
+
+/// The runs of each shape that the model has learnt from. Those that do not state their cores show no shape.
+fn tries(model: &RuntimeModel, kind: &str) -> BTreeMap<Shape, usize> {
+    let mut tries = BTreeMap::new();
+    for (setting, runs) in model.settings(kind).filter(|(setting, _)| setting.cpus.is_some() || setting.ranks.is_some())
+    {
+        *tries.entry(Shape::of(setting)).or_default() += runs;
+    }
+    tries
 }
 
 /// Cycles through each axis's anchors. Each round starts one further on, so that neither axis keeps step with the
@@ -129,10 +144,12 @@ fn pilot_shape(cpus: Axis, ranks: Axis, turn: u64) -> Shape {
     Shape { cpus: pick(&cpus, cpus.len()), ranks: pick(&ranks, cpus.len() * ranks.len()) }
 }
 
-/// Staying within one doubling of the best shape bounds what exploring can cost. Of equally tried shapes the
-/// farthest teaches the most.
-fn least_tried_neighbour(best: Shape, shapes: &[Shape], tries: &BTreeMap<Shape, usize>) -> Option<Shape> {
-    let distance = |shape: Shape| doublings_apart(shape.cpus, best.cpus) + doublings_apart(shape.ranks, best.ranks);
-    let neighbours = shapes.iter().copied().filter(|&shape| shape != best && distance(shape) <= 1.0);
-    neighbours.min_by(|a, b| tries.get(a).cmp(&tries.get(b)).then(distance(*b).total_cmp(&distance(*a))))
+fn explores(turn: u64, is_tried: bool) -> bool {
+    let every = if is_tried || turn >= FILL_TURNS { EXPLORE_EVERY } else { FILL_EVERY };
+    turn % every == every - 1
+}
+
+/// Staying within one doubling of the best shape bounds what exploring can cost.
+fn are_neighbours(a: Shape, b: Shape) -> bool {
+    a != b && doublings_apart(a.cpus, b.cpus) + doublings_apart(a.ranks, b.ranks) <= 1.0
 }

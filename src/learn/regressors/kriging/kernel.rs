@@ -54,13 +54,15 @@ pub(super) struct Pairs {
 }
 
 impl Kernel {
-    /// A prior for each knob, in the order that [`Self::new`] reads them.
-    pub fn priors(columns: usize) -> Vec<Prior> {
+    /// A prior for each knob, in the order that [`Self::new`] reads them, from each column's share of importance.
+    pub fn priors(importances: ArrayView1<f64>) -> Vec<Prior> {
         let vague = |mean| Prior { mean, deviation: 2.5 };
         let flat = |deviation| Prior { mean: 0.0, deviation };
-        let roughness = (1.5 / columns as f64).ln();
-        let column = [vague(roughness), vague(roughness - 0.7), vague(-4.0), flat(0.4), flat(0.4)];
-        [vague(0.0), vague(-2.0)].into_iter().chain(std::iter::repeat_n(column, columns).flatten()).collect()
+        let columns = importances.iter().flat_map(|share| {
+            let roughness = (2.0 * share + 0.3 / importances.len() as f64).ln();
+            [vague(roughness), vague(roughness - 0.7), vague(-4.0), flat(0.4), flat(0.4)]
+        });
+        [vague(0.0), vague(-2.0)].into_iter().chain(columns).collect()
     }
 
     pub fn new(knobs: &[f64], is_code: &[bool]) -> Self {

@@ -1,7 +1,7 @@
 //! Finds the kernel under which the targets are most likely.
 
 use itertools::{Itertools, izip};
-use ndarray::s;
+use ndarray::{ArrayView1, s};
 use rand::seq::SliceRandom;
 
 use super::kernel::Kernel;
@@ -18,9 +18,9 @@ const ROWS_PER_CODE: usize = 6;
 
 /// Climbs the posterior by resilient steps: each knob moves by a stride of its own, which grows while its slope
 /// keeps its sign. That needs no line search, and no knob has to share a scale with another.
-pub(super) fn tune(data: &Dataset, seed: u64) -> Result<Kernel, FitError> {
+pub(super) fn tune(data: &Dataset, importances: ArrayView1<f64>, seed: u64) -> Result<Kernel, FitError> {
     let (is_code, blocks) = (codes(data), blocks(data, seed)?);
-    let priors = Kernel::priors(data.columns());
+    let priors = Kernel::priors(importances);
     let mut knobs = priors.iter().map(|prior| prior.mean).collect_vec();
     let mut strides = priors.iter().map(|prior| prior.deviation / 5.0).collect_vec();
     let mut last_slopes = vec![0.0; knobs.len()];
@@ -76,7 +76,7 @@ fn add_likelihood_gradient(gradient: &mut [f64], kernel: Kernel, data: &Dataset)
 #[cfg(test)]
 mod tests {
     use linfa_linalg::eigh::EigValsh;
-    use ndarray::{Array1, Array2};
+    use ndarray::{Array1, Array2, array};
     use rand::Rng;
 
     use super::*;
@@ -86,7 +86,10 @@ mod tests {
         let mut random = seeded(1);
         let x = Array2::from_shape_simple_fn((12, 2), || f64::from(random.gen_range(-2..5)));
         let data = Dataset::new(x, Array1::from_shape_simple_fn(12, || random.gen_range(-1.0..1.0))).unwrap();
-        let knobs = Kernel::priors(2).iter().map(|prior| prior.mean + random.gen_range(-0.3..0.3)).collect_vec();
+        let knobs = Kernel::priors(array![0.5, 0.5].view())
+            .iter()
+            .map(|prior| prior.mean + random.gen_range(-0.3..0.3))
+            .collect_vec();
         let likelihood = |knob: usize, shift: f64| {
             let mut knobs = knobs.clone();
             knobs[knob] += shift;

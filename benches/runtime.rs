@@ -1,3 +1,0 @@
-//! Times runtime prediction.
-
-fn main() {}
