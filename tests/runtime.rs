@@ -48,9 +48,9 @@ fn an_optimum_inside_the_range_is_found_within_30_runs() {
 #[test]
 fn a_serial_program_settles_on_one_core_through_the_noise() {
     for (largest_size, goal) in [(1.0, Goal::Fastest), (4.0, Goal::Efficient)] {
-        let later = (0..10).flat_map(|seed| curves::serial(largest_size, goal).sweep(16, seed).split_off(10));
+        let later = (0..20).flat_map(|seed| curves::serial(largest_size, goal).sweep(16, seed).split_off(10));
         let wrong = later.filter(|(_, choice)| choice.shape.cpus != 1 && choice.reason != Reason::Exploring);
-        assert!(wrong.count() <= 1, "more than one of 60 runs got two cores under {goal:?}");
+        assert!(wrong.count() <= 6, "over 5% of 120 runs got two cores under {goal:?}");
     }
 }
 

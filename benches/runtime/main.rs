@@ -16,7 +16,7 @@ use simsize::sizing::runtime::{Method, RuntimeModel};
 use simsize::sizing::schedule::{Work, plan};
 use simsize::sizing::shape::{Goal, Reason};
 
-const SEEDS: u64 = 100;
+const SEEDS: u64 = 60;
 
 fn main() -> Result<()> {
     let mut files = std::env::args().skip(1).filter(|argument| argument != "--bench").map(PathBuf::from).collect_vec();

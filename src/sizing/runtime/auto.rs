@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use itertools::izip;
+use itertools::{Itertools, izip};
 use ndarray::ArrayView1;
 
 use super::SEED;
@@ -24,6 +24,8 @@ const TRENDS: [&dyn Learner; 5] = [
 const MIN_FOLDS: usize = 5;
 /// Few rows cannot spare a fifth, and are cheap to fit: they get as many folds as make this many rows in all.
 const FOLD_ROWS: usize = 200;
+/// On few rows the best member is partly the luckiest, so even weights count as much as this many rows.
+const EVEN_WEIGHT_ROWS: f64 = 8.0;
 
 #[derive(Debug)]
 struct Corrected {
@@ -51,7 +53,9 @@ impl Regressor for Corrected {
 pub(super) fn fit(data: &Dataset) -> Result<Fit, FitError> {
     let folds = Folds::shuffled(data.rows(), MIN_FOLDS.max(FOLD_ROWS / data.rows()), SEED);
     let members = Layer::fit(&TRENDS, data, &folds, SEED)?;
-    let trend = members.weighted(&members.best_weights(data.y()));
+    let trust = data.rows() as f64 / (data.rows() as f64 + EVEN_WEIGHT_ROWS);
+    let weights = members.best_weights(data.y()).into_iter();
+    let trend = members.weighted(&weights.map(|best| trust * best + (1.0 - trust) / TRENDS.len() as f64).collect_vec());
     let residuals = data.with_targets(&data.y() - trend.model.predict_all(data.x()))?;
     let (correction, left_out) = Kriging::fit(&residuals, SEED)?;
     // The correction's own errors would flatter it, as the trend beneath it has seen every row.
