@@ -11,6 +11,8 @@ mod time;
 mod warnings;
 mod write;
 
+use std::collections::BTreeSet;
+
 pub use queries::read_queries;
 pub use write::write;
 
@@ -50,4 +52,11 @@ fn reader_for(names: &[impl AsRef<str>]) -> Option<Reader> {
     } else {
         None
     }
+}
+
+/// The few names that many runs repeat. `collect` would first sort every repeat, which doubles the time to read a file.
+fn distinct<T: Ord>(items: impl Iterator<Item = T>) -> BTreeSet<T> {
+    let mut set = BTreeSet::new();
+    set.extend(items);
+    set
 }

@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use itertools::Itertools;
 
 use super::column::Column;
-use super::{History, runs_csv};
+use super::{History, distinct, runs_csv};
 use crate::data::table::{Table, key, quoted};
 use crate::data::{ReadError, Run};
 
@@ -38,9 +38,9 @@ pub fn read_queries(bytes: &[u8], history: &[Run]) -> Result<History, ReadError>
 
     let unknown = table.names().iter().filter(|name| !is_known(&name.as_str()));
     queries.warnings.extend(unknown.map(|name| format!("the history has no parameter {}", quoted(name))));
-    let asked: BTreeSet<_> = queries.runs.iter().map(|query| &query.setting.kind).collect();
+    let asked = distinct(queries.runs.iter().map(|query| &query.setting.kind));
     let learnt = history.iter().filter(|run| asked.contains(&run.setting.kind));
-    let needed: BTreeSet<_> = learnt.flat_map(|run| run.setting.parameters.keys()).collect();
+    let needed = distinct(learnt.flat_map(|run| run.setting.parameters.keys()));
     let absent = needed.into_iter().filter(|&name| !columns.contains(&Column::Parameter(name.clone())));
     queries.warnings.extend(absent.map(|name| format!("no column gives the parameter {}", quoted(name))));
     Ok(queries)
@@ -54,7 +54,7 @@ struct Spellings<'a> {
 
 impl<'a> Spellings<'a> {
     fn of(names: impl Iterator<Item = &'a String>) -> Self {
-        let exact: BTreeSet<_> = names.map(String::as_str).collect();
+        let exact = distinct(names.map(String::as_str));
         Self { by_key: exact.iter().copied().into_group_map_by(|name| key(name)), exact }
     }
 

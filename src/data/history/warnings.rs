@@ -1,9 +1,10 @@
 //! What a user should know about a file that could be read all the same.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use itertools::Itertools;
 
+use super::distinct;
 use crate::data::Run;
 use crate::data::table::{Cell, key, quoted};
 
@@ -38,7 +39,7 @@ fn tiny_peaks(runs: &[Run]) -> Option<String> {
 }
 
 fn alike_kinds(runs: &[Run]) -> Option<String> {
-    let kinds: BTreeSet<_> = runs.iter().map(|run| run.setting.kind.as_str()).collect();
+    let kinds = distinct(runs.iter().map(|run| run.setting.kind.as_str()));
     let folded = kinds.into_iter().map(|kind| (kind.trim_end_matches('.').to_lowercase(), kind));
     let ((_, one), (_, other)) = folded.sorted().tuple_windows().find(|(one, other)| one.0 == other.0)?;
     Some(format!("the kinds {} and {} are spelt differently, so they are learnt apart", quoted(one), quoted(other)))
@@ -51,7 +52,7 @@ fn repeated_id(runs: &[Run]) -> Option<String> {
 
 /// Predictions from a measurement of the run itself look excellent, and cannot be made before a run.
 fn outcome_as_parameter(runs: &[Run]) -> Option<String> {
-    let names: BTreeSet<_> = runs.iter().flat_map(|run| run.setting.parameters.keys()).collect();
+    let names = distinct(runs.iter().flat_map(|run| run.setting.parameters.keys()));
     let outcomes = ["peakmem", "peakrss", "maxrss", "memoryused", "usedmem", "runtime", "elapsed", "cputime"];
     let name = names.into_iter().find(|name| outcomes.iter().any(|outcome| key(name).starts_with(outcome)))?;
     let name = quoted(name);

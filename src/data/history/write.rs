@@ -1,17 +1,17 @@
 //! Writes `RUNS.csv`.
 
 use std::borrow::Cow;
-use std::collections::BTreeSet;
 use std::io;
 
 use super::column::{Column, outcome_name};
+use super::distinct;
 use super::text::{guarded, is_unsafe, parameter_hazard};
 use crate::data::{Run, Value};
 
 /// Writes a line for each run. [`read`](super::read) gives the same runs back.
 pub fn write(runs: &[Run], out: impl io::Write) -> io::Result<()> {
-    let parameters: BTreeSet<_> = runs.iter().flat_map(|run| run.setting.parameters.keys()).collect();
-    let observed: BTreeSet<_> = runs.iter().flat_map(|run| run.observed.keys()).collect();
+    let parameters = distinct(runs.iter().flat_map(|run| run.setting.parameters.keys()));
+    let observed = distinct(runs.iter().flat_map(|run| run.observed.keys()));
     let mut columns = Column::FIXED.to_vec();
     columns.splice(1..1, parameters.into_iter().cloned().map(Column::Parameter));
     columns.extend(observed.into_iter().cloned().map(Column::Observed));
