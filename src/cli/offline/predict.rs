@@ -2,9 +2,11 @@
 
 use std::io::Write;
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anyhow::ensure;
 use itertools::Itertools;
+use rayon::prelude::*;
 use serde_json::{Map, Value, json};
 
 use super::options::{HISTORY_HELP, MemoryOptions};
@@ -62,15 +64,16 @@ impl Predict {
                 || has_memory.then(|| MemoryModel::fit(&runs, self.memory.policy())),
                 || has_runtime.then(|| RuntimeModel::fit(&runs, self.runtime_method)),
             );
-            let predict = |(done, query): (usize, &Run)| {
-                progress(done, queries.len());
+            let done = AtomicUsize::new(0);
+            let predict = |query: &Run| {
+                progress(done.fetch_add(1, Ordering::Relaxed), queries.len());
                 let first_guess = query.requested_memory_bytes.unwrap_or(DEFAULT_FIRST_GUESS_BYTES);
                 Prediction {
                     memory: memory.as_ref().map(|model| model.size(&query.setting, first_guess)),
                     runtime: runtime.as_ref().map(|model| model.estimate(&query.setting)),
                 }
             };
-            queries.iter().enumerate().map(predict).collect_vec()
+            queries.par_iter().map(predict).collect::<Vec<_>>()
         });
         warn_of_gaps(&queries, &predictions);
         match &self.out {

@@ -6,7 +6,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 /// Does `work` under a spinner on standard error, which becomes a bar once `work` reports its steps done and its
 /// steps in all. It shows only on a terminal, and leaves nothing behind.
-pub fn with_bar<T>(doing: &'static str, work: impl FnOnce(&dyn Fn(usize, usize)) -> T) -> T {
+pub fn with_bar<T>(doing: &'static str, work: impl FnOnce(&(dyn Fn(usize, usize) + Sync)) -> T) -> T {
     let bar = ProgressBar::no_length().with_style(style("{spinner} {msg} {elapsed}")).with_message(doing);
     if !bar.is_hidden() {
         bar.enable_steady_tick(Duration::from_millis(200));
