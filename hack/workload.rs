@@ -12,6 +12,7 @@ use std::{env, thread};
 const USAGE: &str = "steps:
   hold MIB              allocate, and keep until the end
   spike MIB SECONDS     allocate, wait, and free
+  climb MIB SECONDS     allocate steadily for that long, and keep until the end
   sleep SECONDS
   spin THREADS SECONDS  keep threads busy for that long
   shm MIB               write a file in /dev/shm
@@ -63,6 +64,7 @@ fn take(step: &str, words: &mut Words) -> Outcome {
             let _memory = allocate(words.bytes()?);
             thread::sleep(words.duration()?);
         }
+        "climb" => climb(words.bytes()?, words.duration()?),
         "sleep" => thread::sleep(words.duration()?),
         "spin" => spin(words.parse()?, words.duration()?),
         "shm" => write_file("/dev/shm/workload", words.bytes()?)?,
@@ -85,6 +87,14 @@ fn take(step: &str, words: &mut Words) -> Outcome {
 /// Ones, because the kernel would not charge for untouched zeros.
 fn allocate(bytes: usize) -> Vec<u8> {
     black_box(vec![1; bytes])
+}
+
+fn climb(bytes: usize, time: Duration) {
+    let steps = (time.as_secs_f64() * 5.0).ceil().max(1.0) as u32;
+    for _ in 0..steps {
+        hold(bytes / steps as usize);
+        thread::sleep(time / steps);
+    }
 }
 
 fn hold(bytes: usize) {

@@ -11,6 +11,7 @@ use std::sync::mpsc::{Receiver, channel};
 
 use clap::Parser;
 use jiff::Timestamp;
+use rustls::crypto::CryptoProvider;
 use rustls::pki_types::PrivatePkcs8KeyDer;
 use rustls::{ServerConfig, ServerConnection, StreamOwned};
 use serde_json::{Value, json};
@@ -124,7 +125,11 @@ async fn only_the_given_authority_is_trusted() {
     install_tls();
     let [own, other] = [(); 2].map(|()| rcgen::generate_simple_self_signed(["127.0.0.1".to_owned()]).unwrap());
     let key = PrivatePkcs8KeyDer::from(own.signing_key.serialize_der());
-    let tls = ServerConfig::builder().with_no_client_auth().with_single_cert(vec![own.cert.der().clone()], key.into());
+    let tls = ServerConfig::builder_with_provider(CryptoProvider::get_default().unwrap().clone())
+        .with_safe_default_protocol_versions()
+        .unwrap()
+        .with_no_client_auth()
+        .with_single_cert(vec![own.cert.der().clone()], key.into());
     let (port, _requests) = store("200 OK", sound(), Some(tls.unwrap()));
     for (authority, is_trusted) in [(own, true), (other, false)] {
         let ca = file(&authority.cert.pem());

@@ -9,7 +9,7 @@ imagePullSecrets: []
 
 # -- One of error, warn, info, debug and trace.
 logLevel: info
-# -- Where the probes are answered: "[::]" on an IPv6-only cluster.
+# -- Where the probes and the webhook are answered: "[::]" on an IPv6-only cluster.
 listenAddress: 0.0.0.0
 resources:
   requests: {cpu: 50m, memory: 128Mi}
@@ -30,6 +30,12 @@ launcher:
   # -- Measure runs exactly from inside their pods, which then pull simsize's image for an init container.
   # Runs of several ranks need it.
   enabled: true
+
+webhook:
+  # -- Size adopted pods as they are created, for profiles in mode Apply. No other pod passes through it.
+  enabled: true
+  # -- The API server must be able to reach the operator's pod on this port.
+  port: 8443
 
 prometheus:
   # -- Your own Prometheus, Thanos, Mimir or VictoriaMetrics, with any path prefix. Empty: a small one is bundled.

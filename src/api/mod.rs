@@ -2,6 +2,7 @@
 //!
 //! Doc comments on fields are what `kubectl explain` prints.
 
+mod adopt;
 mod job_status;
 pub mod names;
 mod run_history;
@@ -13,6 +14,7 @@ mod sweep;
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 use kube::CustomResourceExt;
 
+pub use adopt::{Adopt, AdoptMode, AdoptedTotals, GroupKey, Limits, ParameterSource};
 pub use job_status::{Finish, MemoryTotals, Phase, RunCounts, SimulationJobStatus};
 pub use run_history::{RunHistory, RunHistorySpec};
 pub use scalars::{Amount, Period, Scalar};

@@ -18,5 +18,17 @@ pub const RETRY: &str = "simsize.dev/retry";
 /// Annotations on a pod, with a number appended: the content of one of `spec.files`.
 pub const FILE_PREFIX: &str = "simsize.dev/file-";
 
+/// Annotation on an adopted pod: the resources that its owner asked for.
+pub const ORIGINAL: &str = "simsize.dev/original-resources";
+/// Annotation on a pod: a queue has charged its quota for this size.
+pub const QUEUED: &str = "simsize.dev/queued";
+/// Kubernetes' annotation on the pods of an Indexed Job.
+pub const COMPLETION_INDEX: &str = "batch.kubernetes.io/job-completion-index";
+
+/// Whether a label or annotation shows that a queue charges for an object.
+pub fn is_queue_key(key: &str) -> bool {
+    key == QUEUED || key.starts_with("kueue.x-k8s.io/")
+}
+
 /// Holds a pod until its outcome is recorded.
 pub const FINALIZER: &str = "simsize.dev/record";

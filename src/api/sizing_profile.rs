@@ -5,7 +5,7 @@ use kube::{CustomResource, KubeSchema};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Amount;
+use super::{Adopt, AdoptedTotals, Amount};
 use crate::sizing::{memory, runtime};
 
 const MIN_WITHIN_MAX: &str =
@@ -29,6 +29,7 @@ const MIN_WITHIN_MAX: &str =
     printcolumn(name = "OOM kills", type_ = "integer", json_path = ".status.oomKills"),
     printcolumn(name = "Memory error%", type_ = "number", json_path = ".status.memoryErrorPercent"),
     printcolumn(name = "Runtime error%", type_ = "number", json_path = ".status.runtimeErrorPercent"),
+    printcolumn(name = "Apply saves%", type_ = "integer", json_path = ".status.adopted.applySavedPercent"),
     printcolumn(name = "Age", type_ = "date", json_path = ".metadata.creationTimestamp")
 )]
 pub struct SizingProfileSpec {
@@ -41,6 +42,9 @@ pub struct SizingProfileSpec {
     /// How runtime is predicted.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub runtime: Option<RuntimePolicy>,
+    /// Learn from, and optionally size, pods that something else creates.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub adopt: Option<Adopt>,
 }
 
 /// How memory is sized.
@@ -102,7 +106,11 @@ pub struct SizingProfileStatus {
     /// The mean relative error of the last 100 predicted runtimes.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub runtime_error_percent: Option<f64>,
-    /// Ready: the spec is valid and the whole history can be read.
+    /// What adopted pods held, and would have held.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub adopted: Option<AdoptedTotals>,
+    /// Ready: the spec is valid and the whole history can be read. With adopt, also Measuring and, in mode Apply,
+    /// Applying.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub conditions: Vec<Condition>,
     /// The generation of the spec that this status describes.

@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use futures::StreamExt;
 use k8s_openapi::NamespaceResourceScope;
 use k8s_openapi::api::batch::v1::Job;
-use k8s_openapi::api::core::v1::{LimitRange, Node, Pod, ResourceQuota};
+use k8s_openapi::api::core::v1::{Container, LimitRange, Node, Pod, PodSpec, ResourceQuota};
 use kube::api::{PartialObjectMeta, Patch, PatchParams, PostParams};
 use kube::core::DeserializeGuard;
 use kube::runtime::events::{Event, EventType, Recorder};
@@ -17,6 +17,7 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::conditions::Notice;
+use super::resources::Surroundings;
 use super::wake::{self, Waker, Wakes, Watched};
 use crate::api::{RunHistory, SimulationJob, SizingProfile, names};
 
@@ -38,10 +39,11 @@ pub struct Cluster {
     pub jobs: Store<Job>,
     /// Only simsize's own.
     pub pods: Store<Pod>,
-    pub nodes: Store<Node>,
-    pub limit_ranges: Store<LimitRange>,
-    pub quotas: Store<ResourceQuota>,
+    nodes: Store<Node>,
+    limit_ranges: Store<LimitRange>,
+    quotas: Store<ResourceQuota>,
     pub job_waker: Waker<DeserializeGuard<SimulationJob>>,
+    profile_waker: Waker<DeserializeGuard<SizingProfile>>,
     recorder: Recorder,
 }
 
@@ -58,10 +60,10 @@ impl Cluster {
         let ((job_waker, jobs), (profile_waker, profiles), (pod_waker, pods)) =
             (wake::channel(), wake::channel(), wake::channel());
         let (waker, owner_waker, pod_owner_waker) = (job_waker.clone(), job_waker.clone(), job_waker.clone());
-        let history_waker = profile_waker.clone();
+        let (own_waker, history_waker) = (profile_waker.clone(), profile_waker.clone());
         let cluster = Self {
             simulation_jobs: follow(&client, "", |_| {}, move |job| waker.wake_object(job)),
-            profiles: follow(&client, "", |_| {}, move |profile| profile_waker.wake_object(profile)),
+            profiles: follow(&client, "", |_| {}, move |profile| own_waker.wake_object(profile)),
             histories: follow(
                 &client,
                 names::PROFILE,
@@ -81,6 +83,7 @@ impl Cluster {
             limit_ranges: follow(&client, "", |_| {}, |_| {}),
             quotas: follow(&client, "", |_| {}, |_| {}),
             job_waker,
+            profile_waker,
             recorder: Recorder::new(client.clone(), "simsize".into()),
             client,
         };
@@ -105,6 +108,17 @@ impl Cluster {
     /// Has every SimulationJob reconciled.
     pub fn wake_jobs(&self) {
         self.simulation_jobs.state().iter().for_each(|job| self.job_waker.wake_object(job.as_ref()));
+    }
+
+    /// Has every SizingProfile reconciled.
+    pub fn wake_profiles(&self) {
+        self.profiles.state().iter().for_each(|profile| self.profile_waker.wake_object(profile.as_ref()));
+    }
+
+    /// What limits the pods in the namespace of `beside`.
+    pub fn surroundings(&self, beside: &impl Resource) -> Surroundings {
+        let (limit_ranges, quotas) = (cached_beside(&self.limit_ranges, beside), cached_beside(&self.quotas, beside));
+        Surroundings { nodes: self.nodes.state(), limit_ranges, quotas }
     }
 
     /// The API for one kind of object in the namespace of `beside`.
@@ -151,7 +165,7 @@ pub fn api_beside<K: Namespaced>(client: &Client, beside: &impl Resource) -> Api
 }
 
 /// The cached objects in the namespace of `beside`.
-pub fn cached_beside<K: Watched>(store: &Store<K>, beside: &impl Resource) -> Vec<Arc<K>> {
+fn cached_beside<K: Watched>(store: &Store<K>, beside: &impl Resource) -> Vec<Arc<K>> {
     store.state_filter(|object| object.meta().namespace == beside.meta().namespace)
 }
 
@@ -220,8 +234,19 @@ fn slim_job(job: &mut Job) {
 }
 
 fn slim_pod(pod: &mut Pod) {
-    pod.metadata.annotations = None;
-    pod.spec = None;
+    pod.annotations_mut().retain(|key, _| names::is_queue_key(key));
+    let Some(spec) = pod.spec.take() else { return };
+    let slim = |Container { name, resources, resize_policy, .. }| Container {
+        name,
+        resources,
+        resize_policy,
+        ..Container::default()
+    };
+    pod.spec = Some(PodSpec {
+        containers: spec.containers.into_iter().map(slim).collect(),
+        os: spec.os,
+        ..PodSpec::default()
+    });
 }
 
 fn slim_node(node: &mut Node) {

@@ -43,6 +43,7 @@ pub enum Topic {
     Failed,
     Measuring,
     OnSchedule,
+    Applying,
 }
 
 /// An object's conditions as they are being brought up to date.
@@ -67,7 +68,7 @@ impl Conditions {
         let unflipped = index.map(|index| &self.list[index]).filter(|previous| previous.status == status);
 
         let is_warning = match topic {
-            Topic::Ready | Topic::Measuring | Topic::OnSchedule => !holds,
+            Topic::Ready | Topic::Measuring | Topic::OnSchedule | Topic::Applying => !holds,
             Topic::Blocked | Topic::Failed => holds,
             Topic::Complete => false,
         };

@@ -18,7 +18,22 @@ const PROBE_EVERY: Duration = Duration::from_secs(10);
 #[derive(Default)]
 pub struct Health {
     is_ready: AtomicBool,
-    prometheus_fault: Mutex<Option<String>>,
+    prometheus_fault: Fault,
+    webhook_fault: Fault,
+}
+
+#[derive(Default)]
+struct Fault(Mutex<Option<String>>);
+
+impl Fault {
+    fn get(&self) -> Option<String> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    /// Says whether that is a change.
+    fn set(&self, fault: Option<String>) -> bool {
+        std::mem::replace(&mut *self.0.lock().unwrap_or_else(PoisonError::into_inner), fault.clone()) != fault
+    }
 }
 
 impl Health {
@@ -28,19 +43,28 @@ impl Health {
 
     /// What was wrong with Prometheus when it was last probed.
     pub fn prometheus_fault(&self) -> Option<String> {
-        self.prometheus_fault.lock().unwrap_or_else(PoisonError::into_inner).clone()
+        self.prometheus_fault.get()
+    }
+
+    /// Why the webhook could not be registered.
+    pub fn webhook_fault(&self) -> Option<String> {
+        self.webhook_fault.get()
+    }
+
+    /// Says whether that is a change.
+    pub fn set_webhook_fault(&self, fault: Option<String>) -> bool {
+        self.webhook_fault.set(fault)
     }
 
     /// Probes Prometheus for ever, and calls `changed` when it fails or recovers.
     pub async fn watch_prometheus(&self, prometheus: &Prometheus, changed: impl Fn()) {
         loop {
             let fault = prometheus.probe().await.err().map(|error| format!("{error:#}"));
-            if fault != self.prometheus_fault() {
+            if self.prometheus_fault.set(fault.clone()) {
                 match &fault {
                     Some(fault) => tracing::warn!("cannot measure through Prometheus: {fault}"),
                     None => tracing::info!("Prometheus answers again"),
                 }
-                *self.prometheus_fault.lock().unwrap_or_else(PoisonError::into_inner) = fault;
                 changed();
             }
             tokio::time::sleep(PROBE_EVERY).await;

@@ -1,14 +1,23 @@
 //! The controllers. Each reads the cluster, decides in pure functions, and then writes.
 
+mod admission;
+mod adopt;
 mod cluster;
 mod conditions;
+pub mod explain;
+mod fate;
 mod health;
 pub mod history;
 pub mod job;
+mod meter;
 mod profile;
 pub mod release;
+mod resize;
 mod resources;
+mod totals;
+mod variables;
 mod wake;
+mod why;
 
 use std::net::SocketAddr;
 use std::sync::Arc;
@@ -19,10 +28,14 @@ use kube::Client;
 use tokio::signal::unix::{SignalKind, signal};
 
 use crate::usage::Prometheus;
+pub use admission::{Webhook, unregister as unregister_webhook};
+use adopt::Advisors;
 use cluster::Cluster;
 pub(crate) use cluster::{create_once, describe};
 use health::Health;
 use history::Library;
+pub use profile::Policy;
+use resize::Resizer;
 
 /// The image that holds the launcher, as pods name it.
 #[derive(Debug, Clone)]
@@ -39,7 +52,10 @@ struct Context {
     library: Library,
     prometheus: Arc<Prometheus>,
     health: Arc<Health>,
+    advisors: Advisors,
+    resizer: Resizer,
     launcher: Option<LauncherImage>,
+    webhook: Option<Webhook>,
 }
 
 /// Runs the operator until it is told to stop.
@@ -49,24 +65,39 @@ pub async fn run(
     client: Client,
     prometheus: Prometheus,
     launcher: Option<LauncherImage>,
+    webhook: Option<Webhook>,
     listen: Option<SocketAddr>,
 ) -> Result<()> {
     let mut terminate = signal(SignalKind::terminate())?;
     let (health, prometheus) = (Arc::new(Health::default()), Arc::new(prometheus));
     let (cluster, wakes) = Cluster::watch(client);
-    let context = Arc::new(Context { cluster, library: Library::default(), prometheus, health, launcher });
+    let advisors = Advisors::new(webhook.as_ref().map(|webhook| webhook.namespace.clone()));
+    let (library, resizer) = Default::default();
+    let context = Arc::new(Context { cluster, library, prometheus, health, advisors, resizer, launcher, webhook });
+    let wake_all = || {
+        context.cluster.wake_jobs();
+        context.cluster.wake_profiles();
+    };
 
     let control = async {
         context.cluster.until_listed().await?;
         context.health.set_ready();
         tracing::info!("watching the cluster");
-        tokio::join!(
-            job::control(context.clone(), wakes.jobs),
-            profile::control(context.clone(), wakes.profiles),
-            release::control(context.clone(), wakes.pods),
-            context.health.watch_prometheus(&context.prometheus, || context.cluster.wake_jobs()),
-        );
-        Ok(())
+        let controllers = async {
+            tokio::join!(
+                adopt::control(context.clone()),
+                resize::control(context.clone()),
+                job::control(context.clone(), wakes.jobs),
+                profile::control(context.clone(), wakes.profiles),
+                release::control(context.clone(), wakes.pods),
+                context.health.watch_prometheus(&context.prometheus, wake_all),
+            )
+        };
+        let admission = context.webhook.clone().map(|webhook| admission::control(context.clone(), webhook));
+        tokio::select! {
+            Some(result) = OptionFuture::from(admission) => result,
+            _ = controllers => Ok(()),
+        }
     };
     tokio::select! {
         result = control => result,

@@ -1,6 +1,6 @@
 //! How much CPU to request for a run, from what recent runs used.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 
 use crate::data::{Outcome, Run, Setting};
 use crate::learn::metrics::quantile;
@@ -18,15 +18,15 @@ const COVERED_SHARE: f64 = 0.9;
 const HEADROOM: f64 = 1.2;
 /// Start-up alone throttles a few periods of any run.
 const THROTTLED_ABOVE: f64 = 0.1;
-/// Beyond this, scaling use up by the time spent waiting would magnify noise more than tenfold.
-const MOST_STARVED: f64 = 0.9;
+/// A share that was rounded up to 1 would make any use infinite.
+const MOST_STARVED: f64 = 0.999;
 /// A run that uses all it asked for, or a little more, asked for the right amount.
 const RAISE_ABOVE: f64 = 1.25;
 
-/// The CPU demand of the latest runs.
+/// The CPU demand of the latest runs of each kind.
 #[derive(Debug, Clone, Default)]
 pub struct CpuModel {
-    recent: VecDeque<Demand>,
+    recent: BTreeMap<String, VecDeque<Demand>>,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -43,19 +43,21 @@ impl CpuModel {
     pub fn observe(&mut self, run: &Run) {
         let (Outcome::Succeeded, Some(&used)) = (run.outcome, run.observed.get(CORES)) else { return };
         let share = |name| run.observed.get(name).copied().unwrap_or_default();
-        let starved = share(STARVED_SHARE);
-        let is_lower_bound = share(THROTTLED_SHARE) > THROTTLED_ABOVE || starved > MOST_STARVED;
+        let starved = share(STARVED_SHARE).min(MOST_STARVED);
+        let is_lower_bound = share(THROTTLED_SHARE) > THROTTLED_ABOVE;
         let wanted = if is_lower_bound { f64::INFINITY } else { used / (1.0 - starved) };
-        self.recent.push_back(Demand { offered: run.setting.cpus, used, wanted });
-        if self.recent.len() > RUNS_REMEMBERED {
-            self.recent.pop_front();
+        let recent = self.recent.entry(run.setting.kind.clone()).or_default();
+        recent.push_back(Demand { offered: run.setting.cpus, used, wanted });
+        if recent.len() > RUNS_REMEMBERED {
+            recent.pop_front();
         }
     }
 
     /// The cores to request in place of the template's `setting.cpus`, or none to keep those.
     pub fn request(&self, setting: &Setting) -> Option<f64> {
         let template = setting.cpus.unwrap_or_default();
-        let alike = || self.recent.iter().filter(|demand| demand.offered == setting.cpus);
+        let recent = self.recent.get(&setting.kind)?;
+        let alike = || recent.iter().filter(|demand| demand.offered == setting.cpus);
         if alike().count() < RUNS_NEEDED {
             return None;
         }
@@ -92,7 +94,7 @@ mod tests {
             ("a missing request is added", 3, None, &[(CORES, 0.5)], Some(0.6)),
             ("throttled use trims nothing", 3, Some(4.0), &[(CORES, 1.0), (THROTTLED_SHARE, 0.5)], None),
             ("time spent waiting is demand", 3, Some(4.0), &[(CORES, 1.0), (STARVED_SHARE, 0.5)], Some(2.4)),
-            ("a run that hardly got a core trims nothing", 3, Some(4.0), &[(CORES, 0.1), (STARVED_SHARE, 0.97)], None),
+            ("a run that hardly got a core trims nothing", 3, Some(4.0), &[(CORES, 0.1), (STARVED_SHARE, 1.0)], None),
         ] {
             assert_eq!(request_after(runs, template, observed), request, "{claim}");
         }

@@ -9,9 +9,7 @@ use crate::data::{Parameters, Value};
 /// The first is the one with the largest values, and each next one is the farthest from all before it. Candidates
 /// that repeat a chosen one are left out.
 pub fn order(candidates: &[Parameters], count: usize) -> Vec<usize> {
-    let names = candidates.iter().flat_map(Parameters::keys).unique();
-    let axes = names.map(|name| positions(candidates.iter().map(|parameters| parameters.get(name)))).collect_vec();
-    let distance = |a: usize, b: usize| axes.iter().map(|axis| axis[a].distance(axis[b]).powi(2)).sum::<f64>();
+    let axes = axes(candidates);
     let height = |index: usize| axes.iter().map(|axis| axis[index].height()).sum::<f64>();
 
     let mut chosen = Vec::new();
@@ -19,10 +17,26 @@ pub fn order(candidates: &[Parameters], count: usize) -> Vec<usize> {
     let mut next = (0..candidates.len()).rev().max_by(|&a, &b| height(a).total_cmp(&height(b)));
     while let Some(index) = next.filter(|_| chosen.len() < count) {
         chosen.push(index);
-        gaps.iter_mut().enumerate().for_each(|(other, gap)| *gap = gap.min(distance(index, other)));
+        gaps.iter_mut().enumerate().for_each(|(other, gap)| *gap = gap.min(distance(&axes, index, other)));
         next = gaps.iter().position_max_by(|a, b| a.total_cmp(b)).filter(|&farthest| gaps[farthest] > 0.0);
     }
     chosen
+}
+
+/// The indices of the `count` candidates that are most like the last one, nearest first and then newest first.
+pub fn nearest_to_last(candidates: &[Parameters], count: usize) -> Vec<usize> {
+    let (axes, last) = (axes(candidates), candidates.len().saturating_sub(1));
+    let by_distance = |&a: &usize, &b: &usize| distance(&axes, a, last).total_cmp(&distance(&axes, b, last));
+    (0..last).k_smallest_by(count, |a, b| by_distance(a, b).then(b.cmp(a))).collect()
+}
+
+fn axes(candidates: &[Parameters]) -> Vec<Vec<Position<'_>>> {
+    let names = candidates.iter().flat_map(Parameters::keys).unique();
+    names.map(|name| positions(candidates.iter().map(|parameters| parameters.get(name)))).collect()
+}
+
+fn distance(axes: &[Vec<Position>], a: usize, b: usize) -> f64 {
+    axes.iter().map(|axis| axis[a].distance(axis[b]).powi(2)).sum()
 }
 
 /// Where a value lies among its parameter's values.
@@ -74,6 +88,11 @@ mod tests {
     fn every_category_is_tried_before_any_is_repeated() {
         let grid = iproduct!(["cg", "lu", "qr"], ["1", "2", "3"]).map(|(a, b)| point(&[a, b])).collect_vec();
         assert!(order(&grid, 3).into_iter().map(|index| index / 3).all_unique());
+    }
+
+    #[test]
+    fn the_nearest_are_found_in_order() {
+        assert_eq!(nearest_to_last(&["9", "2", "2", "1", "2"].map(|value| point(&[value])), 2), [2, 1]);
     }
 
     #[test]

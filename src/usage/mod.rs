@@ -4,6 +4,6 @@ mod need;
 mod prometheus;
 mod query;
 
-pub use need::Usage;
+pub use need::{Moment, Usage};
 pub use prometheus::{Connection, Prometheus};
 pub use query::Target;

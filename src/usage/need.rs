@@ -6,6 +6,9 @@
 
 use std::collections::BTreeMap;
 
+use crate::data::Run;
+use crate::sizing::cpu;
+
 const USAGE: &str = "container_memory_usage_bytes";
 pub(super) const WORKING_SET: &str = "container_memory_working_set_bytes";
 const RSS: &str = "container_memory_rss";
@@ -20,6 +23,11 @@ const WAITING: &str = "container_pressure_cpu_waiting_seconds_total";
 /// Every metric that is read.
 pub(super) const METRICS: [&str; 10] =
     [USAGE, WORKING_SET, RSS, HIGH_WATER, ACTIVE_FILE, INACTIVE_FILE, CPU, PERIODS, THROTTLED, WAITING];
+
+/// What a query for a running pod's latest sample derives, beside those metrics.
+pub(super) const SAMPLED_AT: &str = "sampled_at";
+pub(super) const IO_BYTES: &str = "io_bytes";
+pub(super) const NETWORK_BYTES: &str = "network_bytes";
 
 /// Stock clusters sample at least once a minute, so a longer silence before the end is an outage.
 const LONGEST_UNSEEN_END_SECONDS: f64 = 120.0;
@@ -42,7 +50,45 @@ pub struct Usage {
     pub starved_share: Option<f64>,
 }
 
+/// A running container's latest sample.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Moment {
+    /// When it was taken.
+    pub unix_seconds: f64,
+    /// The memory needed then.
+    pub memory_bytes: f64,
+    /// Processor time so far.
+    pub cpu_seconds: Option<f64>,
+    /// Bytes read from and written to disks so far.
+    pub io_bytes: Option<f64>,
+    /// Bytes that its pod has sent and received so far.
+    pub network_bytes: Option<f64>,
+}
+
+impl Moment {
+    pub(super) fn new(values: &BTreeMap<String, f64>) -> Option<Self> {
+        let value = |metric| values.get(metric).copied();
+        let (usage, cache) = usage_and_cache(values);
+        Some(Self {
+            unix_seconds: value(SAMPLED_AT)?,
+            memory_bytes: Some(usage - cache).filter(|&bytes| bytes > 0.0)?,
+            cpu_seconds: value(CPU),
+            io_bytes: value(IO_BYTES),
+            network_bytes: value(NETWORK_BYTES),
+        })
+    }
+}
+
 impl Usage {
+    /// Completes a run's record. No run can have needed more than its limit and lived.
+    pub fn add_to(self, run: &mut Run) {
+        run.peak_memory_bytes = Some(self.peak_memory_bytes.min(run.requested_memory_bytes.unwrap_or(u64::MAX)));
+        let shares = [(cpu::THROTTLED_SHARE, self.throttled_share), (cpu::STARVED_SHARE, self.starved_share)];
+        for (name, amount) in shares.into_iter().chain([(cpu::CORES, self.cores)]) {
+            run.observed.extend(amount.map(|amount| (name.to_owned(), (amount * 1000.0).round() / 1000.0)));
+        }
+    }
+
     /// The larger of two pods' use, in each respect.
     #[must_use]
     pub fn max(self, other: Self) -> Self {
@@ -81,14 +127,19 @@ fn series<'a>(samples: &'a Samples, metric: &'a str) -> impl DoubleEndedIterator
     samples.iter().filter_map(move |(&at, values)| Some((at, *values.get(metric)?)))
 }
 
+fn usage_and_cache(values: &BTreeMap<String, f64>) -> (f64, f64) {
+    let value = |metric| values.get(metric).copied();
+    let usage = value(USAGE).or(value(WORKING_SET)).unwrap_or_default();
+    // Older kubelets show only the inactive cache, as what the working set leaves out. Less cache errs high.
+    let inactive = value(INACTIVE_FILE).or(value(WORKING_SET).map(|working_set| usage - working_set));
+    (usage, inactive.unwrap_or_default().max(0.0) + value(ACTIVE_FILE).unwrap_or_default())
+}
+
 fn peak<'a>(moments: impl Iterator<Item = &'a BTreeMap<String, f64>>) -> f64 {
     let (mut peak, mut largest_cache, mut sees_spikes) = (0.0_f64, 0.0_f64, false);
     for moment in moments {
         let value = |metric| moment.get(metric).copied();
-        let usage = value(USAGE).or(value(WORKING_SET)).unwrap_or_default();
-        // Older kubelets show only the inactive cache, as what the working set leaves out. Less cache errs high.
-        let inactive = value(INACTIVE_FILE).or(value(WORKING_SET).map(|working_set| usage - working_set));
-        let cache = inactive.unwrap_or_default().max(0.0) + value(ACTIVE_FILE).unwrap_or_default();
+        let (usage, cache) = usage_and_cache(moment);
         let high_water = value(HIGH_WATER).unwrap_or_default();
         largest_cache = largest_cache.max(cache);
         sees_spikes |= high_water > 0.0;

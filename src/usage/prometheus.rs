@@ -1,19 +1,20 @@
 //! The client for Prometheus, or any store with its HTTP API.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use base64::prelude::{BASE64_STANDARD, Engine};
-use prometheus_http_query::response::RangeVector;
+use prometheus_http_query::response::{InstantVector, RangeVector, Sample};
 use reqwest::header::{AUTHORIZATION, HeaderMap, HeaderName, HeaderValue};
 use reqwest::{Certificate, Url};
 
-use super::need::{Samples, Usage, WORKING_SET};
+use super::need::{Moment, Samples, Usage, WORKING_SET};
 use super::query::{self, Page, Target};
 
+const RUNNING_PODS_A_QUERY: usize = 500;
 const TIMEOUT: Duration = Duration::from_secs(10);
 
 /// Where Prometheus is, and how to be let in.
@@ -94,12 +95,8 @@ impl Prometheus {
 
     /// Succeeds if Prometheus answers and has container metrics.
     pub async fn probe(&self) -> Result<()> {
-        let mut request = self.client.query(query::probe(&self.connection.matchers));
-        if let Some(credentials) = self.credentials()? {
-            request = request.header(AUTHORIZATION, credentials);
-        }
-        let answer = request.post().await.map_err(explained)?;
-        ensure!(!answer.data().is_empty(), "it has no {WORKING_SET}; does it scrape the kubelets' /metrics/cadvisor?");
+        let answer = self.instant(query::probe(&self.connection.matchers)).await?;
+        ensure!(!answer.is_empty(), "it has no {WORKING_SET}; does it scrape the kubelets' /metrics/cadvisor?");
         Ok(())
     }
 
@@ -117,6 +114,31 @@ impl Prometheus {
             ranks.collect::<Option<Vec<_>>>()?.into_iter().reduce(Usage::max)
         };
         Ok(targets.iter().map(usage).collect())
+    }
+
+    /// The latest sample of each running pod that has one, by name.
+    pub async fn latest(&self, namespace: &str, container: &str, pods: &[String]) -> Result<HashMap<String, Moment>> {
+        let mut values = HashMap::<_, BTreeMap<_, _>>::new();
+        for page in pods.chunks(RUNNING_PODS_A_QUERY) {
+            for series in self.instant(query::latest(namespace, container, page, &self.connection.matchers)).await? {
+                let (mut labels, sample) = series.into_inner();
+                if let (Some(pod), Some(name), true) =
+                    (labels.remove("pod"), labels.remove("series"), is_amount(&sample))
+                {
+                    values.entry(pod).or_default().insert(name, sample.value());
+                }
+            }
+        }
+        Ok(values.into_iter().filter_map(|(pod, values)| Some((pod, Moment::new(&values)?))).collect())
+    }
+
+    async fn instant(&self, promql: String) -> Result<Vec<InstantVector>> {
+        let mut request = self.client.query(promql);
+        if let Some(credentials) = self.credentials()? {
+            request = request.header(AUTHORIZATION, credentials);
+        }
+        let (data, _) = request.post().await.map_err(explained)?.into_inner();
+        data.into_vector().map_err(|_| anyhow!("it did not answer an instant query with a vector"))
     }
 
     async fn fetch(&self, namespace: &str, page: &Page<'_>) -> Result<Vec<RangeVector>> {
@@ -148,9 +170,13 @@ impl Prometheus {
 fn add_series(pods: &mut HashMap<String, Samples>, series: &RangeVector) {
     let (Some(pod), Some(metric)) = (series.metric().get("pod"), series.metric().get("__name__")) else { return };
     let samples = pods.entry(pod.clone()).or_default();
-    for sample in series.samples().iter().filter(|sample| (0.0..f64::INFINITY).contains(&sample.value())) {
+    for sample in series.samples().iter().filter(|sample| is_amount(sample)) {
         samples.entry(sample.timestamp() as i64).or_default().insert(metric.clone(), sample.value());
     }
+}
+
+fn is_amount(sample: &Sample) -> bool {
+    (0.0..f64::INFINITY).contains(&sample.value())
 }
 
 fn secret_header(text: &str) -> Option<HeaderValue> {

@@ -4,7 +4,7 @@ use itertools::Itertools;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::need::{METRICS, WORKING_SET};
+use super::need::{IO_BYTES, METRICS, NETWORK_BYTES, SAMPLED_AT, WORKING_SET};
 
 const PODS_A_QUERY: usize = 50;
 const STEPS_A_QUERY: i64 = 600;
@@ -78,16 +78,33 @@ impl<'a> Page<'a> {
     /// Each step has a value only if a sample fell in it, where a plain selector would repeat a dead container's
     /// last one for five minutes. `max` counts a container once, however many series it has.
     pub fn promql(&self, namespace: &str, matchers: &[(String, String)]) -> String {
-        let pods = self.pods.iter().map(|pod| pod.replace('.', r"\.")).join("|");
-        let own = [
-            format!("__name__=~{}", quoted(&METRICS.join("|"))),
-            format!("namespace={}", quoted(namespace)),
-            format!("container={}", quoted(self.container)),
-            format!("pod=~{}", quoted(&pods)),
-        ];
-        let selector = own.into_iter().chain(equalities(matchers)).join(",");
-        format!("max by (__name__, pod) (last_over_time({{{selector}}}[{}s]))", self.step())
+        let (pods, container) = (selector(namespace, &self.pods, matchers), quoted(self.container));
+        let series = format!("{{__name__=~\"{}\",{pods},container={container}}}", METRICS.join("|"));
+        format!("max by (__name__, pod) (last_over_time({series}[{}s]))", self.step())
     }
+}
+
+/// The latest sample of each of some running pods. Each series has its meaning in the label `series`.
+pub(super) fn latest(namespace: &str, container: &str, pods: &[String], matchers: &[(String, String)]) -> String {
+    let pods = selector(namespace, pods, matchers);
+    let own = format!("{pods},container={}", quoted(container));
+    let named = |names: &str, of: &str| format!("last_over_time({{__name__=~\"{names}\",{of}}}[2m])");
+    let total = |series: String, part| format!("sum by (pod) (max by (__name__, pod, {part}) ({series}))");
+    let derived = [
+        (SAMPLED_AT, format!("timestamp({WORKING_SET}{{{own}}})")),
+        (IO_BYTES, total(named("container_fs_(reads|writes)_bytes_total", &own), "device")),
+        // Only a pod's sandbox has these.
+        (NETWORK_BYTES, total(named("container_network_(receive|transmit)_bytes_total", &pods), "interface")),
+    ];
+    let derived = derived.map(|(name, value)| format!(r#"label_replace({value}, "series", "{name}", "", "")"#));
+    let plain = format!(r#"label_replace({}, "series", "$1", "__name__", "(.+)")"#, named(&METRICS.join("|"), &own));
+    format!("max by (series, pod) ({plain} or {})", derived.join(" or "))
+}
+
+fn selector(namespace: &str, pods: &[impl AsRef<str>], matchers: &[(String, String)]) -> String {
+    let pods = pods.iter().map(|pod| pod.as_ref().replace('.', r"\.")).join("|");
+    let own = [format!("namespace={}", quoted(namespace)), format!("pod=~{}", quoted(&pods))];
+    own.into_iter().chain(equalities(matchers)).join(",")
 }
 
 /// A query that has an answer only if container metrics arrive.
@@ -122,7 +139,7 @@ mod tests {
     fn text_cannot_leave_its_quotes() {
         let targets = [target("a.b", 0, 10)];
         let promql = Page::covering(&targets)[0].promql("sims", &[("cluster".into(), "x\"} or {a=\"\n".into())]);
-        assert!(promql.ends_with(r#"namespace="sims",container="sim",pod=~"a\\.b",cluster="x\"} or {a=\"\n"}[1s]))"#));
+        assert!(promql.ends_with(r#"namespace="sims",pod=~"a\\.b",cluster="x\"} or {a=\"\n",container="sim"}[1s]))"#));
     }
 
     #[test]

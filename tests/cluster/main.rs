@@ -4,10 +4,12 @@
 
 #![cfg(test)]
 
+mod adopting;
 mod failures;
 mod history;
 mod measuring;
 mod ranks;
+mod resizing;
 mod shapes;
 mod sizing;
 mod specs;

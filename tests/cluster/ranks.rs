@@ -9,7 +9,7 @@ use crate::support::*;
 fn lammps_runs_as_one_mpi_job_across_two_restricted_pods() {
     let ns = Namespace::new();
     ns.kubectl(&format!("label namespace {} pod-security.kubernetes.io/enforce=restricted", ns.name));
-    let history = ns.complete(&example("lammps-mpi"));
+    let history = ns.complete(&examples("lammps-mpi")[0]);
     assert_eq!((outcomes(&history), history[0].number("ranks")), (vec!["succeeded"], 2.0));
     assert!(history[0].peak_mib() > 10.0);
     assert_says(ns.logs("batch.kubernetes.io/job-completion-index=0"), "on 2 procs for 100 steps");

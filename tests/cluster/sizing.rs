@@ -71,7 +71,7 @@ fn a_guaranteed_pod_stays_guaranteed_and_throttled_use_trims_nothing() {
     let mut job = job("spin 1 1", "32Mi", json!({ "sweep": { "repeats": 4 }, "parallelism": { "max": 1 } }));
     container(&mut job)["resources"] = json!({ "limits": { "cpu": "100m", "memory": "32Mi" } });
     let history = ns.complete(&job);
-    assert!(history.iter().all(|record| record.number("observed_throttled_share") > 0.1));
+    assert!(history.iter().all(|record| record.number("observed_cpu_cores") < 0.2));
     for pod in ns.list("pods") {
         assert_eq!(
             (&pod["status"]["qosClass"], &resources(&pod)["requests"]["cpu"]),

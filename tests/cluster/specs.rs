@@ -62,7 +62,7 @@ fn the_rest_is_named_in_a_condition_and_stalls_no_other_job() {
 #[ignore = "needs a cluster"]
 fn values_arrive_as_typed_in_arguments_variables_and_files() {
     let ns = Namespace::new();
-    let value = "$(SIMSIZE_RUN) $(a) $$ \"it's\"  two\nlines ";
+    let value = "$(SIMSIZE_RUN) $(a) $$ \"it's\"  two\nlines";
     let files = json!([{ "path": "/etc/case.cfg", "content": "[$(text)] $$(a) $(a)" }]);
     let mut job = script("", json!({ "sweep": { "list": [{ "a": 2.50, "text": value }] }, "files": files }));
     let show = r#"printf '[%s]' "$1" "$text"; cat /etc/case.cfg /shared/init"#;

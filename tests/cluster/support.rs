@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 use serde_json::{Value, json};
 
 pub const MIB: f64 = 1_048_576.0;
-const PATIENCE: Duration = Duration::from_secs(300);
+const PATIENCE: Duration = Duration::from_secs(240);
 
 /// Tests that stop the operator or Prometheus, or need the node's cores, run alone.
 static CLUSTER: RwLock<()> = RwLock::new(());
@@ -91,8 +91,26 @@ pub fn profile(spec: Value) -> Value {
     json!({ "apiVersion": "simsize.dev/v1alpha1", "kind": "SizingProfile", "metadata": { "name": "sim" }, "spec": spec })
 }
 
-pub fn example(name: &str) -> Value {
-    serde_saphyr::from_str(&std::fs::read_to_string(format!("examples/{name}.yaml")).unwrap()).unwrap()
+/// The objects of a file in `examples/`.
+pub fn examples(name: &str) -> Vec<Value> {
+    serde_saphyr::from_multiple(&std::fs::read_to_string(format!("examples/{name}.yaml")).unwrap()).unwrap()
+}
+
+/// A profile that adopts the pods of [`plain_pod`].
+pub fn adopting(mode: &str, limits: &str) -> Value {
+    profile(json!({ "adopt": { "selector": { "matchLabels": { "app": "sim" } }, "mode": mode, "limits": limits } }))
+}
+
+pub fn plain_pod(name: &str, steps: &str, resources: Value) -> Value {
+    let mut spec = by_entry_point(job(steps, "", json!({})))["spec"]["template"]["spec"].take();
+    (spec["restartPolicy"], spec["containers"][0]["resources"]) = (json!("Never"), resources);
+    json!({ "apiVersion": "v1", "kind": "Pod", "metadata": { "name": name, "labels": { "app": "sim" } }, "spec": spec })
+}
+
+/// The memory in the `requests` or `limits` of a pod's first container.
+pub fn mib(pod: &Value, side: &str) -> f64 {
+    simsize::data::quantity::parse(pod["spec"]["containers"][0]["resources"][side]["memory"].as_str().unwrap()).unwrap()
+        / MIB
 }
 
 pub fn condition<'a>(object: &'a Value, type_: &str) -> &'a Value {
@@ -151,7 +169,7 @@ impl Namespace {
         Self { name, _shared, _alone }
     }
 
-    fn run(&self, program: &str, arguments: &str, input: &str) -> Result<String, String> {
+    pub fn run(&self, program: &str, arguments: &str, input: &str) -> Result<String, String> {
         run(program, &arguments.split(' ').chain(["-n", &self.name]).collect::<Vec<_>>(), input)
     }
 
@@ -246,6 +264,19 @@ impl Namespace {
         until("a pod runs", || Some(self.list(&query).first()?["metadata"]["name"].as_str()?.to_owned()))
     }
 
+    /// What a pod or Job would be created as.
+    pub fn dry_run(&self, object: &Value) -> Value {
+        self.run("kubectl", "create --dry-run=server -o json -f -", &object.to_string()).unwrap().parse().unwrap()
+    }
+
+    /// The same, once the webhook sizes it.
+    #[track_caller]
+    pub fn until_sized(&self, object: &Value) -> Value {
+        until("the webhook sizes it", || {
+            Some(self.dry_run(object)).filter(|it| it.to_string().contains("simsize.dev/why"))
+        })
+    }
+
     pub fn evict(&self, pod: &str) {
         let eviction = json!({ "apiVersion": "policy/v1", "kind": "Eviction", "metadata": { "name": pod } });
         let path = format!("/api/v1/namespaces/{}/pods/{pod}/eviction", self.name);
@@ -259,7 +290,7 @@ impl Namespace {
     /// The message of the first Event of this reason, once there is one.
     #[track_caller]
     pub fn event(&self, reason: &str) -> String {
-        let query = format!("events --field-selector reason={reason},involvedObject.kind=SimulationJob");
+        let query = format!("events --field-selector reason={reason}");
         until(reason, || Some(self.list(&query).first()?["message"].as_str()?.to_owned()))
     }
 }
@@ -267,9 +298,9 @@ impl Namespace {
 impl Drop for Namespace {
     fn drop(&mut self) {
         if panicking() {
-            let events = "events --for simulationjob/sim";
+            let events = "events --types Warning";
             for query in
-                ["get sj -o jsonpath={.items[*].status}", "get pods", events, "logs --tail 20 -l simsize.dev/job"]
+                ["get sj,sp -o jsonpath={.items[*].status}", "get pods", events, "logs --tail 20 -l simsize.dev/job"]
             {
                 eprintln!("{}", self.run("kubectl", query, "").unwrap_or_else(|error| error));
             }

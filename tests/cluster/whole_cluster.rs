@@ -45,7 +45,7 @@ fn held_over_used(records: &[Record]) -> f64 {
 #[ignore = "needs a cluster"]
 fn a_lammps_sweep_holds_little_more_than_it_uses_and_the_next_needs_no_pilot() {
     let ns = Namespace::alone();
-    let mut job = example("lammps-sweep");
+    let mut job = examples("lammps-sweep").remove(0);
     let history = ns.complete(&job);
     let successes = history.iter().filter(|record| record.text("outcome") == "succeeded").collect_vec();
     assert_eq!(successes.len(), 60);
@@ -166,7 +166,7 @@ fn with_prometheus_out_of_reach_the_sweep_goes_on_says_so_and_is_measured_afterw
     ns.kubectl("delete sj sim");
     select(r#""off""#);
     drop(Stopped::new("simsize"));
-    ns.apply(&by_entry_point(job("hold 30 sleep 8", "64Mi", json!({}))));
+    ns.apply(&by_entry_point(job("hold 30 climb 1 8", "64Mi", json!({}))));
     let unmeasured = ns.ended("sim")["runs"]["unmeasured"].clone();
     select("null");
     assert_eq!(unmeasured, 1);
@@ -194,6 +194,7 @@ fn with_stock_sampling_the_launcher_measures_a_short_run_and_a_last_moment_spike
 #[ignore = "needs a cluster"]
 fn uninstalling_keeps_the_history_and_leaves_no_pod_stuck() {
     let ns = Namespace::alone();
+    ns.apply(&adopting("Apply", "RaiseOnly"));
     ns.apply(&job("sleep $(seconds)", "32Mi", json!({ "sweep": grid("seconds", [0, 600]) })));
     ns.once("one run has succeeded", |job| job["status"]["runs"]["succeeded"] == 1);
     let helm = |arguments: &str, input: &str| {
@@ -203,7 +204,93 @@ fn uninstalling_keeps_the_history_and_leaves_no_pod_stuck() {
     helm("uninstall simsize --wait", "");
     let held =
         ns.list("pods").iter().filter(|pod| pod["metadata"]["finalizers"].to_string().contains("simsize")).count();
+    let webhooks = ns.list("mutatingwebhookconfigurations").len();
     let kept = ns.history("sim").len();
     helm("install simsize charts/simsize --wait -f -", &values);
-    assert_eq!((held, kept), (0, 1));
+    assert_eq!((held, webhooks, kept), (0, 0, 1));
+}
+
+/// The node's memory that no pod has asked for.
+fn unrequested_mib(ns: &Namespace) -> f64 {
+    let mib = |amount: &Value| amount.as_str().map_or(0.0, |text| simsize::data::quantity::parse(text).unwrap() / MIB);
+    let others =
+        || run("kubectl", &["get", "pods", "-A", "-o", "json"], "").unwrap().parse::<Value>().unwrap()["items"].take();
+    let is_system = |pod: &Value| !pod["metadata"]["namespace"].as_str().unwrap().starts_with("test-");
+    let pods = until("earlier tests' pods are gone", || {
+        Some(others().as_array()?.clone()).filter(|pods| pods.iter().all(is_system))
+    });
+    let live = pods.iter().filter(|pod| pod["status"]["phase"] == "Running");
+    let requested: f64 = live.map(|pod| mib(&pod["spec"]["containers"][0]["resources"]["requests"]["memory"])).sum();
+    mib(&ns.list("nodes")[0]["status"]["allocatable"]["memory"]).floor() - requested
+}
+
+#[test]
+#[ignore = "needs a cluster"]
+fn with_no_room_on_the_node_the_resize_is_taken_back_and_the_run_retried_larger() {
+    let ns = Namespace::alone();
+    let ballast = json!({ "requests": { "memory": format!("{}Mi", unrequested_mib(&ns) - 105.0) } });
+    ns.apply(&plain_pod("ballast", "trap sleep 600", ballast));
+    let mut job = job("climb 130 $(seconds)", "100Mi", json!({ "retries": 0 }));
+    container(&mut job)["env"] = json!([{ "name": "seconds", "value": "40" }]);
+    ns.apply(&job);
+    ns.event("ResizeTakenBack");
+    assert_eq!(mib(&ns.list("pods -l simsize.dev/attempt=1")[0], "limits"), 100.0);
+    container(&mut job)["env"][0]["value"] = json!("0");
+    ns.apply(&job);
+    ns.event("OomKilled");
+    ns.kubectl("delete pod ballast");
+    let history = ns.succeeded();
+    assert_eq!((outcomes(&history), history[0].given_mib()), (vec!["oom", "succeeded"], 100.0));
+}
+
+#[test]
+#[ignore = "needs a cluster"]
+fn an_infeasible_resize_evicts_none_of_eight_workers() {
+    let ns = Namespace::alone();
+    let ballast = json!({ "requests": { "memory": format!("{}Mi", unrequested_mib(&ns) - 2100.0) } });
+    let mut profile = adopting("Apply", "RaiseOnly");
+    // With the least size beyond what the node has left, any growth asks for more than it could ever give.
+    profile["spec"]["memory"] = json!({ "min": "4Gi", "max": "8Gi" });
+    ns.apply(&profile);
+    let resources = |memory| json!({ "requests": { "memory": memory }, "limits": { "memory": memory } });
+    let mut first = plain_pod("worker-0", "trap climb 90 12 sleep 600", resources("100Mi"));
+    let helper = json!({ "name": "ballast", "image": "localhost/workload:dev", "args": ["trap", "sleep", "600"], "resources": ballast });
+    first["spec"]["containers"].as_array_mut().unwrap().push(helper);
+    ns.apply(&first);
+    (1..8).for_each(|rank| ns.apply(&plain_pod(&format!("worker-{rank}"), "trap sleep 600", resources("64Mi"))));
+
+    ns.event("ResizeTakenBack");
+    assert_says(ns.kubectl("events --for pod/worker-0"), "Infeasible");
+    let pods = ns.list("pods");
+    assert!(
+        pods.len() == 8
+            && pods
+                .iter()
+                .all(|pod| pod["status"]["phase"] == "Running" && pod["metadata"]["deletionTimestamp"].is_null())
+    );
+    assert_eq!(mib(&pods[0], "limits"), 100.0);
+}
+
+#[test]
+#[ignore = "needs a cluster"]
+fn the_webhook_needs_no_prometheus_fails_open_and_comes_back_by_itself() {
+    let ns = Namespace::alone();
+    ns.apply(&adopting("Apply", "RaiseOnly"));
+    let rows: String = (1..=30).map(|mib| format!("{mib}0,{mib}0Mi\n")).collect();
+    ns.try_simsize("history import sim -", &format!("hold,peak_memory_bytes\n{rows}")).unwrap();
+    let pod = plain_pod("sim", "hold 100", json!({ "requests": { "memory": "1Gi" } }));
+    ns.until_sized(&pod);
+    let authority = || ns.get("mutatingwebhookconfiguration/simsize")["webhooks"][0]["clientConfig"]["caBundle"].take();
+    let before = authority();
+    upgrade("crds.install=true");
+    assert_eq!(authority(), before, "applying the chart again leaves the webhook as it is");
+    ns.run("kubectl", "delete mutatingwebhookconfiguration simsize", "").unwrap();
+    ns.until_sized(&pod);
+    {
+        let _prometheus = Stopped::new("simsize-prometheus");
+        assert!(mib(&ns.dry_run(&pod), "requests") < 200.0);
+        let _operator = Stopped::new("simsize");
+        assert_eq!(mib(&ns.dry_run(&pod), "requests"), 1024.0);
+    }
+    ns.until_sized(&pod);
 }

@@ -15,8 +15,17 @@ rules:
   - {apiGroups: [simsize.dev], resources: [runhistories], verbs: [get, list, watch, create, update, delete]}
   # One Job an attempt, deleted once it is recorded.
   - {apiGroups: [batch], resources: [jobs], verbs: [get, list, watch, create, delete]}
-  # An attempt is judged from its pods, and a patch then removes the finalizer that held them.
+  # An attempt is judged from its pods, and a patch then removes the finalizer that held them. Adopted pods are watched.
   - {apiGroups: [""], resources: [pods], verbs: [list, watch, patch]}
+  # A running pod is grown in place before it is killed for memory.
+  - {apiGroups: [""], resources: [pods/resize], verbs: [patch]}
+  {{- if .Values.webhook.enabled }}
+  # The operator keeps its one webhook configuration, which exists only while a profile is in mode Apply.
+  - apiGroups: [admissionregistration.k8s.io]
+    resources: [mutatingwebhookconfigurations]
+    resourceNames: [simsize]
+    verbs: [get, create, patch, delete]
+  {{- end }}
   # A sweep's CSV is read, and its ledger is written.
   - {apiGroups: [""], resources: [configmaps], verbs: [get, create, update]}
   # The ranks of a run get a headless Service and an ssh key. No Secret can be read.

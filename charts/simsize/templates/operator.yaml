@@ -61,6 +61,10 @@ spec:
             {{- if $prometheus.token.serviceAccount }}
             - --prometheus-token-file=/var/run/secrets/kubernetes.io/serviceaccount/token
             {{- end }}
+            {{- if .Values.webhook.enabled }}
+            - --webhook-service={{ .Release.Namespace }}/{{ $name }}
+            - "--webhook-listen={{ .Values.listenAddress }}:{{ .Values.webhook.port }}"
+            {{- end }}
             {{- if .Values.launcher.enabled }}
             - --launcher-image=$(LAUNCHER_IMAGE)
             - --launcher-pull-policy={{ .Values.image.pullPolicy }}
@@ -70,6 +74,9 @@ spec:
             {{- end }}
           ports:
             - {name: health, containerPort: 8080}
+            {{- if .Values.webhook.enabled }}
+            - {name: webhook, containerPort: {{ .Values.webhook.port }}}
+            {{- end }}
           livenessProbe:
             httpGet: {path: /healthz, port: health}
             timeoutSeconds: 5

@@ -10,8 +10,8 @@ use super::access::{Place, object_name};
 use crate::api::{SizingProfile, SizingProfileSpec};
 use crate::cli::files::{read_history, to_stdout, warn};
 use crate::data::history;
-use crate::operator::create_once;
 use crate::operator::history::{Archive, Imported, MOST_RECORDS, Storage, own_kind};
+use crate::operator::{Policy, create_once};
 
 #[derive(Debug, clap::Subcommand)]
 pub enum History {
@@ -52,7 +52,8 @@ impl History {
             Self::Import { file, .. } => {
                 let runs = read_history(file)?;
                 let profile = SizingProfile::new(name, SizingProfileSpec::default());
-                create_once(&Api::default_namespaced(client), &profile).await.context("cannot create the profile")?;
+                let profiles = Api::default_namespaced(client);
+                create_once(&profiles, &profile).await.context("cannot create the profile")?;
                 let Imported { added, dropped } = storage.import(&runs).await?;
                 eprintln!("added {added} runs to {name}; it had the other {}", runs.len() - added);
                 if dropped > 0 {
@@ -62,7 +63,8 @@ impl History {
                 }
                 let kind = own_kind(name, &runs);
                 let apart = runs.iter().filter(|run| !run.is_of_kind(&kind)).count();
-                if apart > 0 {
+                if apart > 0 && !Policy::try_from(&profiles.get(name).await?.spec).is_ok_and(|it| it.methods.has_kinds)
+                {
                     warn(format_args!(
                         "{apart} runs size no job, as the file has several kinds and theirs is not {name}"
                     ));

@@ -1,6 +1,7 @@
 //! The commands that talk to a cluster.
 
 mod access;
+mod explain;
 mod history;
 mod operator;
 mod retry;
@@ -8,7 +9,7 @@ mod runs;
 
 use anyhow::{Result, anyhow};
 
-use crate::operator::{describe, release};
+use crate::operator::{describe, release, unregister_webhook};
 use access::Access;
 
 /// A command that talks to a cluster.
@@ -20,10 +21,12 @@ pub enum Command {
     Runs(runs::Runs),
     /// Queue a SimulationJob's failed runs again
     Retry(retry::Retry),
+    /// Say why a pod has its size, or what size a profile would give
+    Explain(explain::Explain),
     /// Export, import or delete what a SizingProfile has learnt from
     #[command(subcommand)]
     History(history::History),
-    /// Take simsize's finalizer off every pod, for when the operator is gone
+    /// Remove simsize's webhook, and its finalizer from every pod, for when the operator is gone
     Release(Access),
 }
 
@@ -39,9 +42,12 @@ impl Command {
                 Self::Run(command) => command.run().await,
                 Self::Runs(command) => command.run().await,
                 Self::Retry(command) => command.run().await,
+                Self::Explain(command) => command.run().await,
                 Self::History(command) => command.run().await,
                 Self::Release(access) => {
-                    let released = release::release_all(&access.client().await?).await?;
+                    let client = access.client().await?;
+                    let released = release::release_all(&client).await?;
+                    unregister_webhook(&client).await?;
                     eprintln!("released {released} pods");
                     Ok(())
                 }

@@ -60,6 +60,21 @@ impl Archive {
             && listed.into_iter().all(|chunk| held.get(&chunk.uid).is_some_and(|&ours| ours >= chunk.generation))
     }
 
+    /// Those of some records, each once, that are neither here nor so old that they may have made way already.
+    pub(in crate::operator) fn unrecorded(&self, records: &[Record]) -> Vec<Record> {
+        if records.is_empty() {
+            return Vec::new();
+        }
+        let mut ids: HashSet<_> = self.records().map(|record| &record.run.id).collect();
+        let newest = self.records().map(|record| record.run.finished_at).k_largest(retention::NEWEST_KEPT);
+        let horizon = newest.into_iter().nth(retention::NEWEST_KEPT - 1).flatten();
+        records
+            .iter()
+            .filter(|record| record.run.finished_at >= horizon && ids.insert(&record.run.id))
+            .cloned()
+            .collect()
+    }
+
     /// Stores a record in place of the one with its id, which it returns, or else as the newest.
     pub(super) fn put(&mut self, record: Record) -> Option<Record> {
         for chunk in self.chunks.iter_mut().rev() {
@@ -78,7 +93,7 @@ impl Archive {
     pub(super) fn import(&mut self, runs: &[Run]) -> usize {
         let mut ids: HashSet<_> = self.records().filter_map(|record| record.run.id.clone()).collect();
         let mut unnamed = self.records().filter(|record| record.run.id.is_none()).map(Record::line).counts();
-        let records = runs.iter().map(|run| Record { run: run.clone(), origin: None });
+        let records = runs.iter().map(|run| Record { run: run.clone(), origin: None, adopted: None });
         let is_new = |record: &Record| match &record.run.id {
             Some(id) => ids.insert(id.clone()),
             None => unnamed.get_mut(&record.line()).filter(|left| **left > 0).map(|left| *left -= 1).is_none(),
@@ -150,7 +165,7 @@ mod tests {
     fn an_attempt_is_recorded_once_however_often_it_is_put() {
         let mut archive = Archive::new("melt", Vec::new());
         for (id, peak) in [("a", 1), ("b", 2), ("a", 3)] {
-            archive.put(Record { run: run(Some(id), peak), origin: None });
+            archive.put(Record { run: run(Some(id), peak), origin: None, adopted: None });
         }
         assert_eq!(peaks(&archive), [3, 2]);
     }
@@ -173,6 +188,22 @@ mod tests {
         let changed = archive.chunks.iter().filter(|chunk| chunk.is_changed);
         assert_eq!(changed.filter_map(|chunk| chunk.metadata.name.as_deref()).collect_vec(), ["melt-00000005"]);
         assert!(archive.unreadable().exactly_one().is_ok_and(|fault| fault.contains("melt-00000004")));
+    }
+
+    #[test]
+    fn fifty_thousand_pods_of_unique_kinds_leave_a_bounded_history_even_when_listed_again() {
+        let record = |pod: i64| {
+            let mut run = Run { finished_at: jiff::Timestamp::from_second(pod).ok(), ..run(Some(&pod.to_string()), 1) };
+            run.setting.kind = pod.to_string();
+            Record { run, origin: None, adopted: None }
+        };
+        let (mut archive, pods) = (Archive::new("melt", Vec::new()), (0..50_000).map(record).collect_vec());
+        for page in pods.chunks(5000) {
+            archive.append(archive.unrecorded(page));
+            archive.trim();
+            assert!(archive.records().count() <= retention::MOST_RECORDS);
+        }
+        assert!(archive.unrecorded(&pods).is_empty());
     }
 
     #[test]

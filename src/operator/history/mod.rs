@@ -3,14 +3,15 @@
 mod archive;
 mod library;
 mod models;
+mod parameter;
 mod record;
 mod retention;
 mod storage;
 
 pub use archive::Archive;
 pub(super) use library::Library;
-pub use models::own_kind;
-pub(super) use models::{Methods, Models};
-pub use record::{Origin, Record};
+pub use models::{Methods, Models, kind_name, learnt_runs, own_kind};
+pub(super) use parameter::{may_be_credential, storable};
+pub use record::{Adopted, Origin, Record};
 pub use retention::MOST_RECORDS;
 pub use storage::{Imported, Storage};

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::api::RunHistorySpec;
 use crate::data::Run;
+use crate::usage::Target;
 
 const FORMAT: u32 = 1;
 
@@ -12,9 +13,29 @@ const FORMAT: u32 = 1;
 pub struct Record {
     /// What was run, and how it went.
     pub run: Run,
-    /// Where it came from; absent when it was imported.
+    /// Present if a SimulationJob made it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub origin: Option<Origin>,
+    /// Present if it was an adopted pod.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub adopted: Option<Adopted>,
+}
+
+/// An adopted pod, and its memory request as it was and as it could have been.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Adopted {
+    /// Where its samples are.
+    pub target: Target,
+    /// The peak that was expected when it appeared.
+    pub predicted_peak_bytes: Option<u64>,
+    /// What its owner asked for.
+    pub asked_bytes: u64,
+    /// What it had.
+    pub held_bytes: u64,
+    /// What mode `Apply` would have given it.
+    pub apply_bytes: u64,
+    /// What that would have been with limits `Managed`.
+    pub managed_bytes: u64,
 }
 
 /// The SimulationJob that made an attempt, and what it expected.
@@ -36,6 +57,12 @@ pub struct Origin {
 }
 
 impl Record {
+    /// The peak that was expected before the attempt ended.
+    pub fn predicted_peak_bytes(&self) -> Option<u64> {
+        let adopted = || self.adopted.as_ref()?.predicted_peak_bytes;
+        self.origin.as_ref().map_or_else(adopted, |origin| origin.predicted_peak_bytes)
+    }
+
     /// The record as a line of a chunk.
     pub(super) fn line(&self) -> String {
         // Only a map with keys that are not strings can fail to serialise, and a record has none.

@@ -7,7 +7,7 @@ use crate::data::{Outcome, Run, Value};
 /// The most attempts that a profile keeps.
 pub const MOST_RECORDS: usize = 10_000;
 /// Trimming well below the limit makes the refit that follows it rare.
-const NEWEST_KEPT: usize = 9_000;
+pub(super) const NEWEST_KEPT: usize = 9_000;
 const MOST_EXTREMES: usize = 500;
 
 /// Whether each run stays, of runs that are oldest first.

@@ -7,7 +7,6 @@ use kube::ResourceExt;
 use kube::api::DeleteParams;
 
 use super::attempt::Attempt;
-use super::fate::Obstacle;
 use super::ledger::Ledger;
 use super::manifest::Manifest;
 use super::observe::{Children, attempt_of};
@@ -15,6 +14,7 @@ use super::settle::Frame;
 use crate::api::SimulationJob;
 use crate::launch::keys;
 use crate::operator::cluster::{Cluster, create_once, unless_gone};
+use crate::operator::fate::Obstacle;
 use crate::operator::release;
 
 const WRITES_AT_ONCE: usize = 8;
@@ -26,7 +26,7 @@ pub async fn create(
     attempt: &Attempt,
     frame: Frame<'_>,
 ) -> Result<Option<Obstacle>> {
-    let manifest = Manifest { spec: frame.spec, sweep: frame.sweep, attempt };
+    let manifest = Manifest { spec: frame.spec, sweep: frame.sweep, attempt, room: frame.room };
     let keys = manifest.needs_keys().then(keys::generate).transpose().context("cannot make an ssh key")?;
     let created = async {
         // If the operator stops before the rest is made, the run lets go at its start timeout and is made anew.

@@ -9,7 +9,8 @@ use roaring::RoaringBitmap;
 use serde::{Deserialize, Serialize};
 
 use super::attempt::{Attempt, Resize, Retry, Tries};
-use crate::usage::Target;
+use crate::data::Run;
+use crate::operator::meter::Backlog;
 
 /// Everything about a sweep that must outlive the operator. Each run is in at most one of the first four fields.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -31,7 +32,7 @@ pub struct Ledger {
     /// The names of the Jobs that stay for their logs.
     pub(super) kept_successes: VecDeque<String>,
     pub(super) kept_failures: VecDeque<String>,
-    pub(super) to_measure: VecDeque<Unmeasured>,
+    pub(super) to_measure: Backlog,
     /// What starting and ending an attempt has lately cost.
     pub(super) overhead_seconds: Option<f64>,
     pub(super) last_ended_at: Option<Timestamp>,
@@ -49,14 +50,16 @@ pub(super) struct Totals {
     pub oom_kills: u32,
 }
 
-/// A recorded success that Prometheus has yet to measure.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub(super) struct Unmeasured {
-    /// The id of its record.
-    pub id: String,
-    pub target: Target,
-    pub not_before: Timestamp,
-    pub was_tried: bool,
+impl Totals {
+    /// Counts the peak of a success.
+    pub fn add_use(&mut self, run: &Run) {
+        self.used_byte_seconds += run.peak_memory_bytes.unwrap_or_default() as f64 * pod_seconds(run);
+    }
+}
+
+/// The time for which a run held one pod's memory, summed over its pods.
+pub(super) fn pod_seconds(run: &Run) -> f64 {
+    run.runtime_seconds.unwrap_or_default() * f64::from(run.setting.ranks.unwrap_or(1))
 }
 
 impl Ledger {

@@ -9,13 +9,11 @@
 
 mod apply;
 mod attempt;
-mod fate;
 #[cfg(test)]
 mod fixtures;
 mod judge;
 mod ledger;
 mod manifest;
-mod measure;
 mod observe;
 mod order;
 mod pace;
@@ -44,6 +42,8 @@ use kube::{Resource, ResourceExt};
 
 pub use attempt::Attempt;
 pub use ledger::Ledger;
+pub(super) use observe::attempt_of;
+pub(super) use record::setting;
 pub use spec::sweep_id;
 pub use storage::Storage;
 pub use sweep::Sweep;

@@ -13,12 +13,12 @@ use kube::runtime::reflector::Store;
 use kube::{Resource, ResourceExt};
 
 use super::attempt::Attempt;
-use super::fate::Obstacle;
 use super::judge::Seen;
 use super::ledger::Ledger;
 use super::spec::{Spec, sweep_id};
 use crate::api::{SimulationJob, names};
 use crate::operator::cluster::Cluster;
+use crate::operator::fate::Obstacle;
 use crate::operator::wake::Watched;
 
 /// The Job controller creates pods well within this time, unless something refuses them.

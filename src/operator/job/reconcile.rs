@@ -4,6 +4,7 @@
 //! twice is harmless. Then the ledger is, with the attempts to come. Only then are Jobs created and deleted.
 
 use std::collections::BTreeMap;
+use std::iter::repeat;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -13,10 +14,8 @@ use jiff::Timestamp;
 use kube::ResourceExt;
 use tokio::task::block_in_place;
 
-use super::fate::{Obstacle, Rank};
 use super::judge::{Progress, Seen, judge};
 use super::ledger::Ledger;
-use super::measure::{self, Meter};
 use super::observe::{Children, attempt_of};
 use super::order::Order;
 use super::pace::Pace;
@@ -27,13 +26,15 @@ use super::start::{Census, start};
 use super::status::{self, Situation};
 use super::storage::Storage;
 use super::sweep::Sweep;
-use super::{apply, manifest, report};
+use super::{apply, manifest, record, report};
 use crate::api::{Phase, SimulationJob, names};
-use crate::operator::cluster::{Cluster, cached_beside};
+use crate::operator::Context;
 use crate::operator::conditions::Refusal;
-use crate::operator::profile::{self, Policy};
-use crate::operator::resources::{Room, Surroundings};
-use crate::operator::{Context, history};
+use crate::operator::fate::{Obstacle, Rank};
+use crate::operator::meter::Meter;
+use crate::operator::profile;
+use crate::operator::resize::{Resizable, Resizer};
+use crate::operator::resources::Room;
 
 /// Timeouts, back-offs and refused pods raise no event, so a sweep with any of them ahead is looked at this often.
 const WHILE_WAITING: Duration = Duration::from_secs(2);
@@ -69,7 +70,8 @@ pub async fn reconcile(job: &SimulationJob, memo: &mut Memo, context: &Context) 
         None => memo.sweep.insert(Arc::new(storage.fix_sweep().await?)).clone(),
     };
     let policy = profile::policy_for(cluster, job).await?;
-    let room = room(cluster, job, &spec, &policy);
+    let room =
+        Room::new(&spec.template.pod, &spec.template.sized, policy.memory, policy.cpu, &cluster.surroundings(job));
     let frame = Frame { spec: &spec, sweep: &sweep, room: &room, now };
     let mut ledger = storage.ledger().cloned().unwrap_or_else(|| Ledger::new(sweep.total()));
     let mut seen = children.of_active(cluster, job, (&spec, &ledger), now).await?;
@@ -81,14 +83,25 @@ pub async fn reconcile(job: &SimulationJob, memo: &mut Memo, context: &Context) 
     ledger.retry_failed(job.annotations().get(names::RETRY), now);
     let (mut census, settled) = take_stock(&mut ledger, &seen, &children, frame);
     let (records, mut notices): (Vec<_>, Vec<_>) = settled.into_iter().map(|it| (it.record, it.notice)).unzip();
+    let mut records = records.into_iter().flatten().collect_vec();
+    for record in &mut records {
+        let pods = record.origin.iter().filter_map(|origin| seen.get(&origin.run)).flat_map(|seen| &seen.pods);
+        record.run.observed.extend(context.resizer.landmarks(pods.filter_map(|pod| pod.metadata.uid.as_ref())));
+    }
 
     let mut shelf = context.library.open(cluster, job, job.profile_name()).await?;
-    let measured = memo.meter.answer().map(|answer| measure::take_in(&mut ledger, &answer, shelf.archive(), now));
-    shelf.store(records.into_iter().flatten().chain(measured.into_iter().flatten()).collect()).await?;
+    for measured in memo.meter.collect(&mut ledger.to_measure, shelf.archive(), now) {
+        ledger.totals.add_use(&measured.run);
+        ledger.totals.unmeasured = ledger.totals.unmeasured.saturating_sub(1);
+        records.push(measured);
+    }
+    shelf.store(records).await?;
     let models = shelf.models(policy.methods).await?;
     drop(shelf);
-    let pace = block_in_place(|| memo.plan(&mut ledger, &census, frame, models));
+    let sizer = Sizer { frame, models: &models };
+    let pace = block_in_place(|| memo.plan(&mut ledger, &census, sizer));
     storage.save(&ledger).await?;
+    offer_running_pods(&context.resizer, &ledger, &seen, sizer);
 
     memo.refusals.clear();
     for attempt in ledger.active.values() {
@@ -99,7 +112,7 @@ pub async fn reconcile(job: &SimulationJob, memo: &mut Memo, context: &Context) 
     }
     apply::tidy(cluster, &children, Some(&ledger)).await?;
     let source = (context.prometheus.clone(), job.namespace().unwrap_or_default());
-    memo.meter.ask(source, &ledger, now, cluster.job_waker.later(job));
+    memo.meter.ask(source, &ledger.to_measure, now, cluster.job_waker.later(job));
 
     census.obstacles.extend(memo.refusals.clone());
     let situation = Situation {
@@ -122,9 +135,8 @@ pub async fn reconcile(job: &SimulationJob, memo: &mut Memo, context: &Context) 
 
 impl Memo {
     /// Brings the order and the pace up to date, and starts what they allow.
-    fn plan(&mut self, ledger: &mut Ledger, census: &Census, frame: Frame, models: Arc<history::Models>) -> Pace {
-        let sizer = Sizer { frame, models: &models };
-        self.order.take_if(|order| !order.is_current(models.successes));
+    fn plan(&mut self, ledger: &mut Ledger, census: &Census, sizer: Sizer) -> Pace {
+        self.order.take_if(|order| !order.is_current(sizer.models.successes));
         let order = self.order.get_or_insert_with(|| Order::new(ledger, sizer));
         self.pace.take_if(|pace| !pace.is_current(ledger, sizer));
         let pace = self.pace.get_or_insert_with(|| Pace::new(ledger, order, census, sizer));
@@ -149,13 +161,21 @@ fn has_ended(job: &SimulationJob, ledger: Option<&Ledger>) -> bool {
         })
 }
 
-fn room(cluster: &Cluster, job: &SimulationJob, spec: &Spec, policy: &Policy) -> Room {
-    let around = Surroundings {
-        nodes: cluster.nodes.state(),
-        limit_ranges: cached_beside(&cluster.limit_ranges, job),
-        quotas: cached_beside(&cluster.quotas, job),
-    };
-    Room::new(&spec.template.pod, &spec.template.sized, policy.memory, policy.cpu, &around)
+/// Has the running pods followed, so that they can be grown before they are killed.
+fn offer_running_pods(resizer: &Resizer, ledger: &Ledger, seen: &BTreeMap<u32, Seen>, sizer: Sizer) {
+    let Frame { spec, sweep, room, now } = sizer.frame;
+    let ongoing = ledger.active.values().filter(|attempt| attempt.created_at != now);
+    let pods =
+        ongoing.flat_map(|attempt| seen.get(&attempt.run).into_iter().flat_map(|seen| &seen.pods).zip(repeat(attempt)));
+    let resizable = pods.map(|(pod, attempt)| Resizable {
+        pod: pod.clone(),
+        container: attempt.container.clone(),
+        setting: record::setting(attempt, sweep),
+        model: sizer.models.mid_run.clone(),
+        bounds: Some(room.bounds(attempt.ranks)),
+        may_trim_cpu: spec.cpus.is_none(),
+    });
+    resizer.offer(resizable.collect());
 }
 
 /// Judges every active attempt, and settles those that have ended.

@@ -6,12 +6,9 @@ use super::settle::Frame;
 use super::sweep::Sweep;
 use crate::data::{Outcome, Run, Setting};
 use crate::launch::Report;
+use crate::operator::fate::Rank;
 use crate::operator::history::{Origin, Record};
-use crate::sizing::cpu;
 use crate::usage::Usage;
-
-/// Container times are whole seconds, so a shorter run can seem to have taken none.
-const SHORTEST_RUNTIME_SECONDS: f64 = 0.5;
 
 /// What was known of an attempt before it started.
 pub fn setting(attempt: &Attempt, sweep: &Sweep) -> Setting {
@@ -26,7 +23,7 @@ pub fn setting(attempt: &Attempt, sweep: &Sweep) -> Setting {
 
 pub fn of(attempt: &Attempt, outcome: Outcome, fault: Option<String>, evidence: &Evidence, frame: Frame) -> Record {
     let given = evidence.limit_bytes.unwrap_or(attempt.resources.memory_bytes);
-    let by_kubelet = evidence.started_at.map(|start| evidence.finished_at.duration_since(start).as_secs_f64());
+    let by_kubelet = evidence.started_at.map(|start| Rank::seconds_between(start, evidence.finished_at));
     let by_launcher = evidence.reports.iter().map(|report| report.runtime_seconds).reduce(f64::max);
     let mut run = Run {
         id: Some(evidence.id.clone()),
@@ -34,7 +31,7 @@ pub fn of(attempt: &Attempt, outcome: Outcome, fault: Option<String>, evidence: 
         requested_memory_bytes: Some(given),
         outcome,
         peak_memory_bytes: None,
-        runtime_seconds: by_launcher.filter(|&it| it > 0.0).or(by_kubelet.map(|it| it.max(SHORTEST_RUNTIME_SECONDS))),
+        runtime_seconds: by_launcher.filter(|&it| it > 0.0).or(by_kubelet),
         finished_at: Some(evidence.finished_at),
         // Where ranks report the same name, rank 0 has the last word.
         observed: evidence.reports.iter().rev().flat_map(|report| report.observed.clone()).collect(),
@@ -42,7 +39,7 @@ pub fn of(attempt: &Attempt, outcome: Outcome, fault: Option<String>, evidence: 
     // A rank without a report may have been the largest.
     let usages: Vec<_> = evidence.reports.iter().filter_map(usage).collect();
     if let Some(usage) = usages.iter().copied().reduce(Usage::max).filter(|_| usages.len() >= attempt.ranks as usize) {
-        add_usage(&mut run, usage);
+        usage.add_to(&mut run);
     }
     if outcome == Outcome::Oom {
         run.peak_memory_bytes = Some(given);
@@ -55,24 +52,7 @@ pub fn of(attempt: &Attempt, outcome: Outcome, fault: Option<String>, evidence: 
         predicted_seconds: attempt.predicted_seconds,
         fault,
     };
-    Record { run, origin: Some(origin) }
-}
-
-/// Adds a measurement. No run can have needed more than it was given and lived.
-pub fn add_usage(run: &mut Run, usage: Usage) {
-    run.peak_memory_bytes = Some(usage.peak_memory_bytes.min(run.requested_memory_bytes.unwrap_or(u64::MAX)));
-    for (name, amount) in [
-        (cpu::CORES, usage.cores),
-        (cpu::THROTTLED_SHARE, usage.throttled_share),
-        (cpu::STARVED_SHARE, usage.starved_share),
-    ] {
-        run.observed.extend(amount.map(|amount| (name.to_owned(), (amount * 1000.0).round() / 1000.0)));
-    }
-}
-
-/// The time for which a run held one pod's memory, summed over its pods.
-pub fn pod_seconds(run: &Run) -> f64 {
-    run.runtime_seconds.unwrap_or_default() * f64::from(run.setting.ranks.unwrap_or(1))
+    Record { run, origin: Some(origin), adopted: None }
 }
 
 fn usage(report: &Report) -> Option<Usage> {

@@ -4,15 +4,16 @@ use jiff::{SignedDuration, Timestamp};
 
 use super::attempt::{Attempt, Resize, Retry};
 use super::judge::{Evidence, Verdict};
-use super::ledger::{Ledger, push_bounded};
+use super::ledger::{Ledger, pod_seconds, push_bounded};
+use super::record;
 use super::spec::Spec;
 use super::sweep::Sweep;
-use super::{measure, record};
 use crate::data::Outcome;
 use crate::data::quantity::format_bytes;
 use crate::operator::conditions::Notice;
 use crate::operator::history::Record;
 use crate::operator::resources::Room;
+use crate::usage::Target;
 
 const MOST_DISRUPTIONS: u32 = 20;
 const FIRST_BACKOFF: SignedDuration = SignedDuration::from_secs(2);
@@ -79,8 +80,11 @@ pub fn settle(ledger: &mut Ledger, run: u32, verdict: &Verdict, evidence: &Evide
 
     let Some(Setback { reason, fault, retry }) = setback else {
         ledger.succeeded.insert(run);
-        if record.as_ref().is_some_and(|record| record.run.peak_memory_bytes.is_none()) {
-            measure::enqueue(ledger, &attempt, evidence);
+        let is_unmeasured = record.as_ref().is_some_and(|record| record.run.peak_memory_bytes.is_none());
+        if let Some(started_at) = evidence.started_at.filter(|_| is_unmeasured) {
+            let (pods, finished_at) = (evidence.pods.clone(), evidence.finished_at);
+            let target = Target { pods, container: attempt.container, started_at, finished_at };
+            ledger.to_measure.add(evidence.id.clone(), target);
         }
         return Settled { record, notice: None };
     };
@@ -145,7 +149,7 @@ fn setback(attempt: &Attempt, verdict: &Verdict, evidence: &Evidence, frame: Fra
 }
 
 fn count(ledger: &mut Ledger, Record { run, .. }: &Record, evidence: &Evidence, frame: Frame) {
-    let (totals, pod_seconds) = (&mut ledger.totals, record::pod_seconds(run));
+    let (totals, pod_seconds) = (&mut ledger.totals, pod_seconds(run));
     totals.held_byte_seconds += run.requested_memory_bytes.unwrap_or_default() as f64 * pod_seconds;
     if run.outcome == Outcome::Oom {
         totals.oom_kills += 1;
@@ -156,10 +160,8 @@ fn count(ledger: &mut Ledger, Record { run, .. }: &Record, evidence: &Evidence, 
     if run.outcome != Outcome::Succeeded {
         return;
     }
-    match run.peak_memory_bytes {
-        Some(peak) => totals.used_byte_seconds += peak as f64 * pod_seconds,
-        None => totals.unmeasured += 1,
-    }
+    totals.add_use(run);
+    totals.unmeasured += u32::from(run.peak_memory_bytes.is_none());
     if let Some((scheduled_at, runtime)) = evidence.scheduled_at.zip(run.runtime_seconds) {
         let overhead =
             (frame.now.duration_since(scheduled_at).as_secs_f64() - runtime).clamp(0.0, LONGEST_OVERHEAD_SECONDS);

@@ -1,18 +1,14 @@
 //! Gives a run its shape and size, and says why.
 
-use std::fmt::Write;
-
 use super::attempt::{Attempt, Resize, Retry, Tries};
 use super::settle::Frame;
 use crate::data::quantity::format_bytes;
 use crate::data::{Setting, duration};
 use crate::operator::history::Models;
-use crate::operator::resources::{CpuWish, fit};
+use crate::operator::resources::{CpuWish, MemoryWish, fit};
+use crate::operator::why;
 use crate::sizing::memory::Basis;
 use crate::sizing::shape::{self, Allowed, Shape};
-
-/// A container needs a little beyond its measured peak, for the page cache that it is reading through.
-const SLACK_BYTES: u64 = 2 << 20;
 
 /// Sizes the runs of one job.
 #[derive(Clone, Copy)]
@@ -35,33 +31,16 @@ impl Sizer<'_> {
         let is_wary = matches!(resize, Resize::Cautious(_)) || retry.is_some_and(|retry| retry.goes_last);
         let (cpu, why_cpu) = match self.models.cpu.request(&setting) {
             _ if spec.cpus.is_some() => (CpuWish::Chosen(cpus), why_shape.as_str()),
-            Some(cores) if !is_wary => (CpuWish::Measured(cores), "follows the use of recent runs"),
+            Some(cores) if !is_wary => (CpuWish::Measured(cores), why::FOLLOWS_USE),
             _ => (CpuWish::Template, "as in the template"),
         };
         let bounds = room.bounds(ranks);
-        let resources = fit(wanted_bytes, cpu, room.template, &bounds);
+        let resources = fit(MemoryWish::Exactly(wanted_bytes), cpu, room.template, &bounds);
         let (peak, runtime) = (self.models.memory.estimate(&setting), self.models.runtime.estimate(&setting));
 
-        let mut why = format!("memory {}: {why_memory}", format_bytes(resources.memory_bytes));
-        let mut add = |clause: std::fmt::Arguments| why.write_fmt(clause).unwrap_or_default();
-        if wanted_bytes as f64 > bounds.memory.max {
-            add(format_args!(", cut to the most that {} allows", bounds.memory.max_set_by));
-        } else if (wanted_bytes as f64) < bounds.memory.min {
-            add(format_args!(", raised to the minimum"));
-        }
-        if let Some(peak) = peak {
-            let [value, low, high] = [peak.value, peak.low, peak.high].map(|bytes| format_bytes(bytes as u64));
-            add(format_args!("; expected peak {value} ({low} to {high})"));
-        }
-        if let Some(millis) = resources.cpu_request_millis {
-            add(format_args!("; cpu {}: {why_cpu}", millis as f64 / 1000.0));
-        }
-        if spec.ranks.is_some() {
-            add(format_args!("; ranks {ranks}: {why_shape}"));
-        }
-        if let Some(runtime) = runtime {
-            add(format_args!("; expected runtime {}", duration::format(runtime.value)));
-        }
+        let mut why = why::memory(resources, wanted_bytes, &why_memory, &bounds, peak) + &why::cpu(resources, why_cpu);
+        why.extend(spec.ranks.iter().map(|_| format!("; ranks {ranks}: {why_shape}")));
+        why.extend(runtime.map(|runtime| format!("; expected runtime {}", duration::format(runtime.value))));
         Attempt {
             run,
             tries: Tries { attempts: tries.attempts + 1, ..tries },
@@ -130,15 +109,14 @@ impl Sizer<'_> {
                 size if size.basis == Basis::FirstGuess => {
                     (size.bytes, "the template's, until enough runs are measured".into())
                 }
-                size => (size.bytes.saturating_add(SLACK_BYTES), size.basis.to_string()),
+                size => (why::with_slack(size.bytes), size.basis.to_string()),
             },
             Resize::Keep(bytes) => (bytes, "as in the last attempt, which did not end for its size".into()),
             Resize::Cautious(bytes) => (bytes.max(first_guess), "at least the template's, after a failure".into()),
             Resize::Above(killed_at) => {
                 // However sure the model is, a run that keeps being killed must soon reach its need or the maximum.
                 let least = killed_at.saturating_mul(1 << (tries.oom_kills / 2).min(3));
-                let bytes =
-                    self.models.memory.size_after_oom(setting, killed_at).saturating_add(SLACK_BYTES).max(least);
+                let bytes = why::with_slack(self.models.memory.size_after_oom(setting, killed_at)).max(least);
                 (bytes, format!("raised after an OOM kill at {}", format_bytes(killed_at)))
             }
         }

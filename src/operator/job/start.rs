@@ -5,10 +5,10 @@ use std::collections::BTreeSet;
 use itertools::Itertools;
 use jiff::Timestamp;
 
-use super::fate::Obstacle;
 use super::ledger::Ledger;
 use super::order::Order;
 use super::sizer::Sizer;
+use crate::operator::fate::Obstacle;
 
 /// The Job controller is slow and shared, and a size goes stale while its pod waits, so few attempts are unstarted.
 const UNSTARTED_WHEN_FLOWING: usize = 8;

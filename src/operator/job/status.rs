@@ -3,17 +3,17 @@
 use itertools::Itertools;
 use jiff::{SignedDuration, Timestamp};
 
-use super::fate::Obstacle;
 use super::ledger::{Ledger, Totals};
 use super::pace::Pace;
 use super::spec::Spec;
 use super::start::Census;
 use crate::api::{MemoryTotals, Phase, RunCounts, SimulationJob, SimulationJobStatus};
 use crate::operator::conditions::{Conditions, Notice, Refusal, Topic};
+use crate::operator::fate::Obstacle;
+use crate::operator::totals::{gib_hours, percent_saved};
 
 /// Between one run's end and the next one's start, waiting for room is no blockage.
 const BLOCKED_AFTER: SignedDuration = SignedDuration::from_secs(15);
-const BYTE_SECONDS_A_GIB_HOUR: f64 = (1_u64 << 30) as f64 * 3600.0;
 
 /// All that a status is made from.
 pub struct Situation<'a> {
@@ -29,7 +29,7 @@ pub struct Situation<'a> {
 pub fn of(job: &SimulationJob, situation: &Situation, now: Timestamp) -> (SimulationJobStatus, Vec<Notice>) {
     let Situation { spec, ledger, pace, .. } = *situation;
     // The totals of a finished job should hold every run that can be measured at once.
-    let is_over = ledger.is_over(spec.max_failed_runs) && ledger.to_measure.iter().all(|run| run.was_tried);
+    let is_over = ledger.is_over(spec.max_failed_runs) && ledger.to_measure.was_all_tried();
     let phase = match () {
         () if is_over && ledger.failed.is_empty() => Phase::Succeeded,
         () if is_over => Phase::Failed,
@@ -161,13 +161,11 @@ fn set_on_schedule(conditions: &mut Conditions, situation: &Situation, is_over: 
 }
 
 fn memory(totals: Totals) -> Option<MemoryTotals> {
-    let gib_hours =
-        |byte_seconds: f64| format!("{:.3e}", byte_seconds / BYTE_SECONDS_A_GIB_HOUR).parse().unwrap_or_default();
     (totals.template_byte_seconds > 0.0).then(|| MemoryTotals {
         held_gib_hours: gib_hours(totals.held_byte_seconds),
         used_gib_hours: gib_hours(totals.used_byte_seconds),
         template_gib_hours: gib_hours(totals.template_byte_seconds),
-        saved_percent: (100.0 * (1.0 - totals.held_byte_seconds / totals.template_byte_seconds)).round() as i32,
+        saved_percent: percent_saved(totals.held_byte_seconds, totals.template_byte_seconds),
     })
 }
 

@@ -4,29 +4,15 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Context, Result, bail, ensure};
 use itertools::Itertools;
-use sha2::{Digest, Sha256};
 
 use crate::api::{Axis, Range, Scalar, SweepSpec};
-use crate::data::{self, Parameters, Value};
+use crate::data::{self, Parameters};
+use crate::operator::history::storable;
 
 const MOST_RUNS: u64 = 100_000;
 const MOST_PARAMETERS: usize = 200;
 /// Linux refuses to start a program with a variable of 128 KiB.
 const LONGEST_VALUE_BYTES: usize = 100 * 1024;
-/// Longer text is learnt and stored as a digest, which tells categories apart as well.
-const LONGEST_STORED_BYTES: usize = 200;
-const CREDENTIAL_WORDS: [&str; 10] = [
-    "password",
-    "passwd",
-    "passphrase",
-    "secret",
-    "token",
-    "credential",
-    "apikey",
-    "accesskey",
-    "privatekey",
-    "licensekey",
-];
 const QUOTE_HINT: &str = "YAML reads a bare n, y, no, yes, on or off as a boolean, so quote the name, as in \"n\"";
 
 /// The parameters of every run.
@@ -118,21 +104,9 @@ impl Sweep {
 
     /// The parameters to learn from and store: not the ignored ones, nor text that may be a credential.
     pub fn parameters(&self, run: u32) -> Parameters {
-        let given = self.values(run).filter(|(name, text)| !text.is_empty() && !self.ignored.contains(*name));
-        let stored = |(name, text): (&str, &str)| match Value::infer(text) {
-            Value::Text(_) if may_be_credential(name) => None,
-            Value::Text(text) if text.len() > LONGEST_STORED_BYTES => {
-                Some((name.to_owned(), Value::Text(format!("sha256:{:x}", Sha256::digest(text)))))
-            }
-            value => Some((name.to_owned(), value)),
-        };
-        given.filter_map(stored).collect()
+        let learnt = self.values(run).filter(|(name, _)| !self.ignored.contains(*name));
+        learnt.filter_map(|(name, text)| Some((name.to_owned(), storable(name, text)?))).collect()
     }
-}
-
-fn may_be_credential(name: &str) -> bool {
-    let letters = name.to_ascii_lowercase().replace(['_', '-', '.'], "");
-    CREDENTIAL_WORDS.iter().any(|word| letters.contains(word))
 }
 
 fn check_name(name: &str) -> Result<()> {

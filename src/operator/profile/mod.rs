@@ -1,6 +1,7 @@
 //! The SizingProfile controller, which reports what each profile has learnt.
 
 mod policy;
+mod savings;
 mod status;
 
 use std::sync::Arc;
@@ -41,8 +42,18 @@ async fn reconcile(profile: Arc<DeserializeGuard<SizingProfile>>, context: Arc<C
 }
 
 async fn report(profile: &SizingProfile, context: &Context) -> Result<()> {
+    let operator = status::Operator {
+        prometheus_fault: context.health.prometheus_fault(),
+        webhook_fault: match context.webhook {
+            _ if context.advisors.is_exempt(&profile.namespace().unwrap_or_default()) => {
+                Some("pods of kube-system and of simsize's own namespace are never changed".into())
+            }
+            None => Some("the operator runs without its webhook".into()),
+            Some(_) => context.health.webhook_fault(),
+        },
+    };
     let shelf = context.library.open(&context.cluster, profile, &profile.name_any()).await?;
-    let (status, notices) = status::of(profile, shelf.archive(), Timestamp::now());
+    let (status, notices) = status::of(profile, shelf.archive(), &operator, Timestamp::now());
     drop(shelf);
     if profile.status.as_ref() != Some(&status) {
         context.cluster.write_status(profile, &status).await?;

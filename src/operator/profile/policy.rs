@@ -4,14 +4,29 @@ use crate::api::{Amount, SizingProfileSpec};
 use crate::data::quantity;
 use crate::operator::history::Methods;
 use crate::operator::resources::Wishes;
+use crate::operator::why;
 use crate::sizing::memory;
 
 /// How a profile wants its runs sized.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct Policy {
+    /// How its models are fitted.
     pub methods: Methods,
-    pub memory: Wishes,
-    pub cpu: Wishes,
+    pub(in crate::operator) memory: Wishes,
+    pub(in crate::operator) cpu: Wishes,
+}
+
+impl Policy {
+    /// A model's size as a pod would get it under the profile's own bounds, and a clause for any that applied.
+    pub fn within_own_bounds(&self, bytes: u64) -> (u64, &'static str) {
+        match (why::with_slack(bytes), self.memory) {
+            (bytes, Wishes { max: Some(max), .. }) if bytes as f64 > max => (max as u64, ", cut to the profile's max"),
+            (bytes, Wishes { min: Some(min), .. }) if (bytes as f64) < min => {
+                (min as u64, ", raised to the profile's min")
+            }
+            (bytes, _) => (bytes, ""),
+        }
+    }
 }
 
 impl TryFrom<&SizingProfileSpec> for Policy {
@@ -26,6 +41,7 @@ impl TryFrom<&SizingProfileSpec> for Policy {
                 method: memory.method.as_deref().map(str::parse).transpose()?.unwrap_or_default(),
             },
             runtime: runtime_method.map(str::parse).transpose()?.unwrap_or_default(),
+            has_kinds: spec.adopt.as_ref().is_some_and(|adopt| !adopt.group_by.is_empty()),
         };
         Ok(Self {
             methods,

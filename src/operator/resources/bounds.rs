@@ -58,6 +58,8 @@ pub struct Bounds {
     pub raised_cores: f64,
     /// The largest CPU limit, as a multiple of the request.
     pub cpu_ratio: f64,
+    /// The same for memory.
+    pub memory_ratio: f64,
 }
 
 /// The room that a pod has for its sized container.
@@ -68,6 +70,7 @@ pub struct Room {
     memory: ResourceRoom,
     cpu: ResourceRoom,
     cpu_ratio: f64,
+    memory_ratio: f64,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -83,8 +86,12 @@ struct ResourceRoom {
 
 impl Room {
     pub fn new(pod: &PodSpec, sized: &Container, memory: Wishes, cpu: Wishes, around: &Surroundings) -> Self {
-        let ratios = items(&around.limit_ranges, "Container").chain(items(&around.limit_ranges, "Pod"));
-        let ratios = ratios.filter_map(|item| amount(item.max_limit_request_ratio.as_ref(), CPU));
+        let ratio = |resource| {
+            let rules = ["Container", "Pod"].into_iter().flat_map(|scope| items(&around.limit_ranges, scope));
+            rules
+                .filter_map(|item| amount(item.max_limit_request_ratio.as_ref(), resource))
+                .fold(f64::INFINITY, f64::min)
+        };
         let template = Requirements::of(sized, &around.limit_ranges);
         let mut memory = ResourceRoom::new(MEMORY, LEAST_MEMORY_BYTES, pod, sized, memory, around);
         memory.node = memory.node.map(|bytes| bytes * USABLE_SHARE_OF_NODE_MEMORY);
@@ -92,7 +99,8 @@ impl Room {
             template,
             memory,
             cpu: ResourceRoom::new(CPU, LEAST_CORES, pod, sized, cpu, around),
-            cpu_ratio: ratios.fold(f64::INFINITY, f64::min),
+            cpu_ratio: ratio(CPU),
+            memory_ratio: ratio(MEMORY),
         }
     }
 
@@ -104,6 +112,7 @@ impl Room {
             cpu: self.cpu.range(ranks),
             raised_cores: raised_cores.max(self.cpu.template),
             cpu_ratio: self.cpu_ratio,
+            memory_ratio: self.memory_ratio,
         }
     }
 }

@@ -4,10 +4,12 @@ mod bounds;
 mod fit;
 mod nodes;
 mod requirements;
+mod validity;
 
 pub use bounds::{Bounds, Room, Surroundings, Wishes};
-pub use fit::{CpuWish, Resources, fit};
+pub use fit::{CpuWish, MemoryWish, Resources, fit};
 pub use requirements::{Requirement, Requirements};
+pub use validity::is_admitted;
 
 const CPU: &str = "cpu";
 const MEMORY: &str = "memory";

@@ -61,7 +61,7 @@ impl Requirements {
         self.memory.request.map_or(self.first_guess_bytes(), |bytes| bytes as u64)
     }
 
-    pub(super) fn is_guaranteed(self) -> bool {
+    pub fn is_guaranteed(self) -> bool {
         [self.cpu, self.memory].iter().all(|each| each.limit.is_some() && each.request == each.limit)
     }
 }

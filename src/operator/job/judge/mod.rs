@@ -9,10 +9,10 @@ use k8s_openapi::api::core::v1::Pod;
 use kube::ResourceExt;
 
 use super::attempt::Attempt;
-use super::fate::{Fate, Obstacle, Rank};
 use super::spec::Spec;
 use crate::data::duration;
 use crate::launch::Report;
+use crate::operator::fate::{Fate, Obstacle, Rank};
 
 /// After one rank fails, the others get their grace period to show that an OOM kill was behind it.
 const WAIT_FOR_PEERS: SignedDuration = SignedDuration::from_secs(45);
@@ -127,8 +127,8 @@ fn precedence(fate: &Fate) -> u8 {
     match fate {
         Fate::OomKilled => 0,
         Fate::Disrupted(_) => 1,
-        Fate::Unmet => 2,
-        Fate::Failed { .. } => 3,
+        Fate::Failed { .. } => 2,
+        Fate::Unmet => 3,
         Fate::Deleted => 4,
         Fate::Waiting(_) => 5,
         Fate::Running => 6,

@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use k8s_openapi::api::core::v1::{DownwardAPIVolumeFile, DownwardAPIVolumeSource, PodSpec, Volume, VolumeMount};
 
-use super::variables::{expand, known_values};
 use super::{Manifest, every_container, mount};
 use crate::api::names;
 use crate::operator::job::template::annotation_field;
+use crate::operator::variables::{expand, known_values};
 
 /// A file may be a script.
 const MODE: i32 = 0o555;

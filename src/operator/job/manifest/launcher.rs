@@ -7,6 +7,7 @@ use k8s_openapi::api::core::v1::{
 
 use super::{Manifest, mount};
 use crate::launch::contract::{self, Gang};
+use crate::operator::resources::{CpuWish, MemoryWish, fit};
 
 const NAME: &str = "simsize-launcher";
 const DEFAULT_TERMINATION_LOG: &str = "/dev/termination-log";
@@ -21,9 +22,14 @@ impl Manifest<'_> {
             container.command.get_or_insert_default().splice(0..0, contract::run_prefix(log, falls_back, gang));
         }
 
-        // With the sized container's own resources, it changes neither the pod's total nor its QoS class.
+        // With no more than the sized container, it changes neither the pod's total nor its QoS class. A pod is
+        // charged for its largest container even after it has ended, so with as much CPU, trimming would free none.
+        let memory = MemoryWish::Exactly(self.attempt.resources.memory_bytes);
+        let least = fit(memory, CpuWish::Measured(0.0), self.room.template, &self.room.bounds(self.attempt.ranks));
         let mut resources = ResourceRequirements::default();
-        self.attempt.resources.apply_to(&mut resources);
+        let has_cpu = self.attempt.resources.cpu_request_millis.is_some();
+        let is_chosen_or_whole = self.spec.cpus.is_some() || self.room.template.is_guaranteed();
+        if has_cpu && !is_chosen_or_whole { least } else { self.attempt.resources }.apply_to(&mut resources);
         let volume =
             Volume { name: NAME.into(), empty_dir: Some(EmptyDirVolumeSource::default()), ..Volume::default() };
         let installer = Container {

@@ -18,6 +18,7 @@ use super::attempt::Attempt;
 use super::spec::Spec;
 use super::sweep::Sweep;
 use crate::api::{SimulationJob, names};
+use crate::operator::resources::Room;
 
 /// All that an attempt's objects are made from.
 #[derive(Clone, Copy)]
@@ -25,6 +26,7 @@ pub struct Manifest<'a> {
     pub spec: &'a Spec,
     pub sweep: &'a Sweep,
     pub attempt: &'a Attempt,
+    pub room: &'a Room,
 }
 
 /// The labels of an attempt's objects.
@@ -59,6 +61,9 @@ impl Manifest<'_> {
         let template = &self.spec.template;
         let mut annotations = template.metadata.annotations.clone().unwrap_or_default();
         annotations.insert(names::WHY.into(), self.attempt.why.clone());
+        if self.spec.job_metadata.labels.keys().any(|key| names::is_queue_key(key)) {
+            annotations.insert(names::QUEUED.into(), "true".into());
+        }
 
         let mut pod = template.pod.clone();
         pod.restart_policy = Some("Never".into());

@@ -6,7 +6,8 @@ use crate::operator::job::fixtures::{Fixture, template};
 
 fn job(more: Value) -> Value {
     let fixture = Fixture::new(more);
-    let manifest = Manifest { spec: &fixture.spec, sweep: &fixture.sweep, attempt: &fixture.first_attempt() };
+    let manifest =
+        Manifest { spec: &fixture.spec, sweep: &fixture.sweep, attempt: &fixture.first_attempt(), room: &fixture.room };
     serde_json::to_value(manifest.job(&fixture.job)).unwrap()
 }
 

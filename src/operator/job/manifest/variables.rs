@@ -1,16 +1,18 @@
-//! The environment of a run, and Kubernetes' rule for `$(name)`.
+//! The environment of a run.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use itertools::Itertools;
-use k8s_openapi::api::core::v1::{Container, EnvVar, EnvVarSource, PodSpec};
+use k8s_openapi::api::core::v1::{EnvVar, EnvVarSource, PodSpec};
 use sha2::{Digest, Sha256};
 
 use super::{Manifest, every_container};
+use crate::api::names;
 use crate::launch::contract::{self, Mode};
 use crate::operator::job::spec::Spec;
 use crate::operator::job::sweep::Sweep;
 use crate::operator::job::template::annotation_field;
+use crate::operator::variables::{expand, known_values};
 
 const RUN: &str = "SIMSIZE_RUN";
 const ATTEMPT: &str = "SIMSIZE_ATTEMPT";
@@ -18,7 +20,6 @@ const REPEAT: &str = "SIMSIZE_REPEAT";
 const SEED: &str = "SIMSIZE_SEED";
 const MEMORY_BYTES: &str = "SIMSIZE_MEMORY_BYTES";
 const THREADS: &str = "OMP_NUM_THREADS";
-const COMPLETION_INDEX: &str = "batch.kubernetes.io/job-completion-index";
 /// A prime, and below the 900,000,000 at which LAMMPS and other users of Marsaglia's generator stop.
 const SEEDS: u64 = 899_999_963;
 /// Keeps the seeds of neighbouring runs far apart, as weak generators need.
@@ -55,7 +56,8 @@ impl Manifest<'_> {
         };
         let mut shared = self.variables().iter().map(|(name, value)| literal(name, value)).collect_vec();
         if self.spec.ranks.is_some() {
-            let index = EnvVarSource { field_ref: Some(annotation_field(COMPLETION_INDEX)), ..EnvVarSource::default() };
+            let index =
+                EnvVarSource { field_ref: Some(annotation_field(names::COMPLETION_INDEX)), ..EnvVarSource::default() };
             shared.push(EnvVar { name: contract::RANK.into(), value: None, value_from: Some(index) });
         }
         // `mpirun` starts a process for each core, so threads would only crowd them.
@@ -78,31 +80,6 @@ impl Manifest<'_> {
 fn seed(job: &str, run: u32) -> u64 {
     let start = Sha256::digest(job).iter().take(4).fold(0, |number, &byte| number << 8 | u64::from(byte));
     (start + u64::from(run) * SEED_STRIDE) % SEEDS + 1
-}
-
-/// Replaces each `$(name)` that has a value, and `$$` with `$`, as Kubernetes does.
-pub(super) fn expand<'a>(mut text: &'a str, mut value_of: impl FnMut(&'a str) -> Option<String>) -> String {
-    let mut expanded = String::new();
-    while let Some((before, after)) = text.split_once('$') {
-        expanded += before;
-        let (replacement, rest) = match after.strip_prefix('(').and_then(|reference| reference.split_once(')')) {
-            Some((name, rest)) => (value_of(name).unwrap_or_else(|| format!("$({name})")), rest),
-            None => ("$".into(), after.strip_prefix('$').unwrap_or(after)),
-        };
-        expanded += &replacement;
-        text = rest;
-    }
-    expanded + text
-}
-
-/// The values of a container's variables that can be known before it runs.
-pub(super) fn known_values(container: &Container) -> BTreeMap<&str, String> {
-    let mut values = BTreeMap::new();
-    for variable in container.env.iter().flatten().filter(|variable| variable.value_from.is_none()) {
-        let value = expand(variable.value.as_deref().unwrap_or_default(), |name| values.get(name).cloned());
-        values.insert(variable.name.as_str(), value);
-    }
-    values
 }
 
 /// The names that the template or a file refers to as `$(name)` and that nothing defines.
@@ -138,29 +115,11 @@ pub fn undefined_variables(spec: &Spec, sweep: &Sweep) -> Vec<String> {
 
 #[cfg(test)]
 mod tests {
-    use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
-
     use super::*;
-
-    #[test]
-    fn references_follow_the_rule_of_kubernetes() {
-        let expanded = expand("$(a) $$(a) $$$(a) $(b) $a $( $", |name| (name == "a").then(|| "$(a)1".into()));
-        assert_eq!(expanded, "$(a)1 $(a) $$(a)1 $(b) $a $( $");
-    }
 
     #[test]
     fn seeds_are_positive_and_distinct() {
         let seeds = (0..100_000).map(|run| seed("melt", run)).collect_vec();
         assert!(seeds.iter().all_unique() && seeds.iter().all(|seed| (1..900_000_000).contains(seed)));
-    }
-
-    proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
-
-        #[test]
-        fn a_value_with_its_dollars_doubled_arrives_as_typed(value in r#"[$()a "'\n]{0,12}"#) {
-            prop_assert_eq!(expand(&value.replace('$', "$$"), |_| Some("wrong".into())), value);
-        }
     }
 }

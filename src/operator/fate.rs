@@ -1,7 +1,9 @@
 //! What has become of one pod. A Job calls some OOM kills and evictions Complete, so only the pod can tell.
 
 use jiff::{SignedDuration, Timestamp};
-use k8s_openapi::api::core::v1::{ContainerState, ContainerStateTerminated, ContainerStatus, Pod, PodCondition};
+use k8s_openapi::api::core::v1::{
+    ContainerState, ContainerStateTerminated, ContainerStatus, Pod, PodCondition, ResourceRequirements,
+};
 
 use crate::data::quantity;
 use crate::launch::Report;
@@ -110,22 +112,43 @@ impl<'a> Rank<'a> {
         Report::from_termination_message(self.end()?.message.as_ref()?)
     }
 
+    /// What the sized container really has, whatever its spec has come to ask for.
+    pub fn resources(self) -> Option<&'a ResourceRequirements> {
+        self.status()?.resources.as_ref()
+    }
+
+    /// Container times are whole seconds, so a shorter run can seem to have taken none.
+    pub fn seconds_between(started_at: Timestamp, finished_at: Timestamp) -> f64 {
+        finished_at.duration_since(started_at).as_secs_f64().max(0.5)
+    }
+
+    pub fn has_final_phase(self) -> bool {
+        ["Succeeded", "Failed"].contains(&phase(self.pod))
+    }
+
     /// The memory limit that was really in force, which something else may have changed.
     pub fn limit_bytes(self) -> Option<u64> {
-        let limit = self.status()?.resources.as_ref()?.limits.as_ref()?.get("memory")?;
+        let limit = self.resources()?.limits.as_ref()?.get("memory")?;
         quantity::parse(&limit.0).ok().map(|bytes| bytes as u64)
     }
 
     /// Whether nothing of the pod runs any more, or ever will.
     pub fn is_dead(self, now: Timestamp) -> bool {
         let deletion = self.pod.metadata.deletion_timestamp.as_ref();
-        ["Succeeded", "Failed"].contains(&phase(self.pod))
+        self.has_final_phase()
+            || self.exit_codes().is_some()
             || deletion.is_some_and(|due| self.scheduled_at().is_none() || now.duration_since(due.0) > LOST_AFTER)
     }
 
     /// Whether its Job counts it as failed, and so ends the other ranks.
     pub fn fails_its_job(self) -> bool {
-        phase(self.pod) == "Failed"
+        phase(self.pod) == "Failed" || self.exit_codes().is_some_and(|codes| codes.iter().any(|&code| code != 0))
+    }
+
+    /// Present once every container has ended, which the phase shows only a little later.
+    fn exit_codes(self) -> Option<Vec<i32>> {
+        let statuses = self.pod.status.as_ref()?.container_statuses.as_ref().filter(|all| !all.is_empty())?;
+        statuses.iter().map(|status| Some(status.state.as_ref()?.terminated.as_ref()?.exit_code)).collect()
     }
 
     fn ended_before(self, condition: &PodCondition) -> bool {
@@ -184,7 +207,7 @@ impl<'a> Rank<'a> {
         self.state()?.terminated.as_ref()
     }
 
-    fn condition(self, type_: &str) -> Option<&'a PodCondition> {
+    pub fn condition(self, type_: &str) -> Option<&'a PodCondition> {
         self.pod.status.as_ref()?.conditions.as_ref()?.iter().find(|condition| condition.type_ == type_)
     }
 }
@@ -207,6 +230,8 @@ fn how_it_ended(end: &ContainerStateTerminated) -> String {
     match (end.reason.as_deref(), &end.message) {
         (Some("StartError"), Some(message)) => format!("it could not start: {message}"),
         (Some("OOMKilled"), _) => "it was killed for memory".into(),
+        _ if end.exit_code == 126 => "exit code 126: a command cannot be run".into(),
+        _ if end.exit_code == 127 => "exit code 127: a command was not found".into(),
         _ => format!("exit code {}", end.exit_code),
     }
 }

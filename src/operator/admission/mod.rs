@@ -1,0 +1,87 @@
+//! The mutating webhook that sizes adopted pods.
+
+mod mutation;
+mod registration;
+mod server;
+
+use std::net::SocketAddr;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Context as _, Result};
+use rustls::ServerConfig;
+use rustls::crypto::CryptoProvider;
+use rustls::pki_types::PrivatePkcs8KeyDer;
+use tokio::net::TcpListener;
+use tokio::time::{Instant, sleep};
+
+pub use registration::unregister;
+
+use super::Context;
+use super::cluster::describe;
+
+/// The key is only ever in memory, and the API server trusts only the latest, so no key outlives this.
+const RENEW_EVERY: Duration = Duration::from_secs(30 * 86_400);
+const COMPARE_EVERY: Duration = Duration::from_millis(500);
+/// How soon a configuration that someone has changed or deleted returns.
+const CHECK_EVERY: Duration = Duration::from_secs(10);
+
+/// Where the webhook listens, and the Service through which the API server reaches it.
+#[derive(Debug, Clone)]
+pub struct Webhook {
+    /// The address to listen on.
+    pub address: SocketAddr,
+    /// The Service's namespace, which is the operator's.
+    pub namespace: String,
+    /// The Service's name.
+    pub service: String,
+}
+
+/// Serves admission, with a new certificate from time to time. It ends only if it cannot listen.
+pub(super) async fn control(context: Arc<Context>, webhook: Webhook) -> Result<()> {
+    loop {
+        let (tls, authority) = certificate(&webhook).context("cannot make the webhook's certificate")?;
+        let address = webhook.address;
+        let listener = TcpListener::bind(address).await.with_context(|| format!("cannot listen on {address}"))?;
+        tokio::select! {
+            result = server::serve(context.clone(), listener, tls) => return result,
+            () = keep_registered(&context, &webhook, &authority) => {}
+            () = sleep(RENEW_EVERY) => {}
+        }
+    }
+}
+
+fn certificate(Webhook { namespace, service, .. }: &Webhook) -> Result<(ServerConfig, String)> {
+    let made = rcgen::generate_simple_self_signed([format!("{service}.{namespace}.svc")])?;
+    let key = PrivatePkcs8KeyDer::from(made.signing_key.serialize_der());
+    let provider = CryptoProvider::get_default().context("TLS is not set up")?.clone();
+    let tls = ServerConfig::builder_with_provider(provider).with_safe_default_protocol_versions()?;
+    Ok((tls.with_no_client_auth().with_single_cert(vec![made.cert.der().clone()], key.into())?, made.cert.pem()))
+}
+
+async fn keep_registered(context: &Context, webhook: &Webhook, authority: &str) {
+    let client = &context.cluster.client;
+    let (mut registered, mut version, mut check_at) = (None, None, Instant::now());
+    loop {
+        let wanted = registration::webhooks(webhook, authority, &context.advisors.applying());
+        let is_changed = registered.as_ref() != Some(&wanted);
+        if is_changed || Instant::now() >= check_at {
+            let result = async {
+                if is_changed || registration::version(client).await? != version {
+                    version = registration::register(client, &wanted).await?;
+                }
+                anyhow::Ok(())
+            };
+            let fault = result.await.err().map(|error| describe(&error));
+            if let Some(fault) = &fault {
+                tracing::warn!("{fault}");
+                version = Some(String::new());
+            }
+            if context.health.set_webhook_fault(fault) {
+                context.cluster.wake_profiles();
+            }
+            (registered, check_at) = (Some(wanted), Instant::now() + CHECK_EVERY);
+        }
+        sleep(COMPARE_EVERY).await;
+    }
+}

@@ -1,0 +1,113 @@
+//! Learning from, and advising on, pods that something else creates.
+
+mod advisor;
+mod harvest;
+mod identity;
+mod kills;
+mod learner;
+mod rules;
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::{Arc, PoisonError, RwLock};
+use std::time::Duration;
+
+use kube::ResourceExt;
+use kube::api::ObjectMeta;
+use tokio::task::JoinHandle;
+
+pub use advisor::{Advice, Advisor, Subject, original_resources};
+#[cfg(test)]
+pub use kills::Kills;
+pub use rules::Rules;
+
+use super::Context;
+use super::profile::Policy;
+use crate::api::SizingProfile;
+use learner::Learner;
+
+const LOOK_EVERY: Duration = Duration::from_millis(500);
+
+/// The latest advisor of each adopting profile, by namespace and name. Each is swapped in whole, so that
+/// admission never waits for a fit.
+pub struct Advisors {
+    latest: RwLock<BTreeMap<(String, String), Arc<Advisor>>>,
+    /// The namespaces whose pods are never changed, since the cluster and simsize need them to start.
+    exempt: Vec<String>,
+}
+
+fn key(profile: &SizingProfile) -> (String, String) {
+    (profile.namespace().unwrap_or_default(), profile.name_any())
+}
+
+impl Advisors {
+    pub fn new(own_namespace: Option<String>) -> Self {
+        Self { latest: RwLock::default(), exempt: own_namespace.into_iter().chain(["kube-system".into()]).collect() }
+    }
+
+    pub fn is_exempt(&self, namespace: &str) -> bool {
+        self.exempt.iter().any(|exempt| exempt == namespace)
+    }
+
+    /// Those that may change pods, with their namespaces, in order of name.
+    pub fn applying(&self) -> Vec<(String, Arc<Advisor>)> {
+        let latest = self.latest.read().unwrap_or_else(PoisonError::into_inner);
+        let applying =
+            latest.iter().filter(|((namespace, _), advisor)| advisor.rules.applies() && !self.is_exempt(namespace));
+        applying.map(|((namespace, _), advisor)| (namespace.clone(), advisor.clone())).collect()
+    }
+
+    /// The one that may change a pod: of several that select it, the first by name.
+    pub fn for_pod(&self, namespace: &str, pod: &ObjectMeta) -> Option<Arc<Advisor>> {
+        let latest = self.latest.read().unwrap_or_else(PoisonError::into_inner);
+        let from = latest.range((namespace.to_owned(), String::new())..);
+        let mut own = from.take_while(|((other, _), _)| other == namespace).map(|(_, advisor)| advisor);
+        own.find(|advisor| advisor.rules.applies() && advisor.rules.selects(pod))
+            .filter(|_| !self.is_exempt(namespace))
+            .cloned()
+    }
+
+    fn may_change(&self, advisor: &Advisor, pod: &ObjectMeta) -> bool {
+        self.for_pod(pod.namespace.as_deref().unwrap_or_default(), pod)
+            .is_some_and(|first| first.profile == advisor.profile)
+    }
+
+    fn of_profile(&self, profile: &SizingProfile) -> Option<Arc<Advisor>> {
+        self.latest.read().unwrap_or_else(PoisonError::into_inner).get(&key(profile)).cloned()
+    }
+
+    fn publish(&self, profile: &SizingProfile, advisor: Advisor) -> Arc<Advisor> {
+        let advisor = Arc::new(advisor);
+        self.latest.write().unwrap_or_else(PoisonError::into_inner).insert(key(profile), advisor.clone());
+        advisor
+    }
+}
+
+/// Keeps one learner running for each valid adopting profile, and replaces it when the profile changes.
+pub(super) async fn control(context: Arc<Context>) {
+    let mut learners: HashMap<_, (_, Option<JoinHandle<()>>)> = HashMap::new();
+    loop {
+        let cached = context.cluster.profiles.state();
+        let profiles = cached.iter().filter_map(|profile| profile.0.as_ref().ok());
+        let wanted: HashMap<_, _> = profiles.filter(|it| it.spec.adopt.is_some()).map(|it| (key(it), it)).collect();
+        let version = |profile: &SizingProfile| (profile.uid(), profile.metadata.generation);
+
+        let outdated =
+            learners.extract_if(|key, (running, _)| wanted.get(key).is_none_or(|it| version(it) != *running));
+        for task in outdated.filter_map(|(_, (_, task))| task).collect::<Vec<_>>() {
+            task.abort();
+            task.await.ok();
+        }
+        for (key, &profile) in &wanted {
+            learners.entry(key.clone()).or_insert_with(|| (version(profile), spawn(&context, profile)));
+        }
+        let is_running = |key: &_| learners.get(key).is_some_and(|(_, task)| task.is_some());
+        context.advisors.latest.write().unwrap_or_else(PoisonError::into_inner).retain(|key, _| is_running(key));
+        tokio::time::sleep(LOOK_EVERY).await;
+    }
+}
+
+/// None for an invalid profile, whose status says why.
+fn spawn(context: &Arc<Context>, profile: &SizingProfile) -> Option<JoinHandle<()>> {
+    let (rules, policy) = (Rules::new(profile.spec.adopt.as_ref()?).ok()?, Policy::try_from(&profile.spec).ok()?);
+    Some(tokio::spawn(Learner::new(context.clone(), profile.clone(), rules, policy).run()))
+}

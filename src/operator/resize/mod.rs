@@ -1,0 +1,226 @@
+//! Follows running pods, and resizes them in place. The other controllers say which pods, and within what bounds.
+
+mod plan;
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use itertools::Itertools;
+use jiff::{SignedDuration, Timestamp};
+use k8s_openapi::api::core::v1::{Pod, ResourceRequirements};
+use kube::ResourceExt;
+use kube::api::{Patch, PatchParams};
+use serde_json::json;
+use tokio::time::{Instant, sleep};
+
+use super::Context;
+use super::conditions::Notice;
+use super::fate::Rank;
+use super::resources::{Bounds, Requirements};
+use crate::data::Setting;
+use crate::sizing::growth::{MidRunModel, Sample, Trace, grown_limit, trimmed_cores};
+use crate::usage::Moment;
+use plan::{Step, Wish, plan};
+
+const SHORTEST_PAUSE: Duration = Duration::from_secs(1);
+/// With many pods the pause grows, so that Prometheus spends no more than a tenth of its time on this.
+const PAUSE_OVER_WORK: u32 = 10;
+/// Owners offer their pods far more often than this, and record them within it once they end.
+const FORGET_AFTER: SignedDuration = SignedDuration::from_secs(90);
+const PAUSE_AFTER_REFUSAL: SignedDuration = SignedDuration::from_secs(30);
+
+/// A running pod to follow.
+pub struct Resizable {
+    pub pod: Arc<Pod>,
+    pub container: String,
+    pub setting: Setting,
+    pub model: Arc<MidRunModel>,
+    /// Absent if it is only to be learnt from.
+    pub bounds: Option<Bounds>,
+    pub may_trim_cpu: bool,
+}
+
+/// The pods being followed, by UID.
+#[derive(Default)]
+pub struct Resizer(Mutex<HashMap<String, Followed>>);
+
+struct Followed {
+    offer: Resizable,
+    offered_at: Timestamp,
+    started_at: Timestamp,
+    trace: Trace,
+    sampled_at: f64,
+    /// A sample has come that has not been acted on.
+    has_news: bool,
+    /// No new resize is asked for before this.
+    quiet_until: Timestamp,
+    /// It is not tried again, though a pending resize would still be taken back.
+    is_given_up: bool,
+}
+
+impl Resizer {
+    /// Follows these pods, or brings what is known of them up to date. Those not running are left out.
+    pub fn offer(&self, pods: Vec<Resizable>) {
+        let (mut all, now) = (self.lock(), Timestamp::now());
+        for offer in pods {
+            let started_at = Rank { pod: &offer.pod, container: &offer.container }.started_at();
+            let (Some(uid), Some(started_at)) = (offer.pod.uid(), started_at) else { continue };
+            let followed = match all.remove(&uid).filter(|known| known.started_at == started_at) {
+                // Of two profiles that select a pod, the one that may change it counts.
+                Some(known) if offer.bounds.is_none() && known.offer.bounds.is_some() && known.is_fresh(now) => known,
+                Some(known) => Followed { offer, offered_at: now, ..known },
+                None => Followed {
+                    offer,
+                    offered_at: now,
+                    started_at,
+                    trace: Trace::default(),
+                    sampled_at: 0.0,
+                    has_news: false,
+                    quiet_until: now,
+                    is_given_up: false,
+                },
+            };
+            all.insert(uid, followed);
+        }
+    }
+
+    /// How a run went along, for its record: for several pods, the most of each number.
+    pub fn landmarks<'a>(&self, uids: impl IntoIterator<Item = &'a String>) -> BTreeMap<String, f64> {
+        let all = self.lock();
+        let each = uids.into_iter().filter_map(|uid| all.get(uid)).flat_map(|pod| pod.trace.landmarks());
+        each.into_grouping_map().reduce(|a, _, b| a.max(b)).into_iter().collect()
+    }
+
+    fn lock(&self) -> MutexGuard<'_, HashMap<String, Followed>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// The names of the pods to sample, by namespace and container.
+    fn due(&self, now: Timestamp) -> HashMap<(String, String), Vec<String>> {
+        let mut all = self.lock();
+        all.retain(|_, pod| now.duration_since(pod.offered_at) < FORGET_AFTER);
+        let offers = all.values().filter(|pod| pod.is_fresh(now)).map(|pod| &pod.offer);
+        offers
+            .map(|it| ((it.pod.namespace().unwrap_or_default(), it.container.clone()), it.pod.name_any()))
+            .into_group_map()
+    }
+
+    /// Takes new samples in, and gives the pods to act on.
+    fn decide(&self, moments: &HashMap<(String, String), Moment>, now: Timestamp) -> Vec<(Arc<Pod>, String, Step)> {
+        let mut all = self.lock();
+        let steps = all.values_mut().filter(|pod| pod.is_fresh(now)).filter_map(|followed| {
+            let pod = followed.offer.pod.clone();
+            moments.get(&(pod.namespace()?, pod.name_any())).inspect(|moment| followed.take_in(moment));
+            Some((pod, followed.offer.container.clone(), followed.next_step(now)?))
+        });
+        steps.collect()
+    }
+
+    fn update(&self, pod: &Pod, change: impl FnOnce(&mut Followed)) {
+        self.lock().get_mut(&pod.uid().unwrap_or_default()).map(change);
+    }
+}
+
+impl Followed {
+    /// A pod that has ended is no longer offered, but stays a while for its landmarks.
+    fn is_fresh(&self, now: Timestamp) -> bool {
+        now.duration_since(self.offered_at) < FORGET_AFTER / 3
+    }
+
+    fn take_in(&mut self, moment: &Moment) {
+        let seconds = moment.unix_seconds - self.started_at.as_second() as f64;
+        if seconds > self.sampled_at {
+            let Moment { memory_bytes, cpu_seconds, io_bytes, network_bytes, .. } = *moment;
+            self.trace.push(Sample { seconds, memory_bytes, cpu_seconds, io_bytes, network_bytes });
+            (self.sampled_at, self.has_news) = (seconds, true);
+        }
+    }
+
+    fn next_step(&mut self, now: Timestamp) -> Option<Step> {
+        let has_new_sample = std::mem::take(&mut self.has_news);
+        let Resizable { pod, container, setting, model, bounds, may_trim_cpu } = &self.offer;
+        let container = pod.spec.as_ref()?.containers.iter().find(|each| each.name == *container)?;
+        let wish = |current: Requirements| {
+            if !has_new_sample || self.is_given_up || now < self.quiet_until {
+                return Wish::default();
+            }
+            // A container with no resources at all has outgrown them, and should be told why it stays so.
+            let limit = current.memory.limit.or((current == Requirements::default()).then_some(1.0));
+            Wish {
+                limit_bytes: limit.and_then(|limit| grown_limit(model, setting, &self.trace, limit as u64)),
+                cores: current
+                    .cpu
+                    .request
+                    .filter(|_| *may_trim_cpu)
+                    .and_then(|cores| trimmed_cores(&self.trace, cores)),
+            }
+        };
+        let step = plan(pod, container, bounds.as_ref()?, now, wish);
+        self.is_given_up |= matches!(step, Step::Skip(_) | Step::TakeBack { is_final: true, .. });
+        (step != Step::Hold).then_some(step)
+    }
+}
+
+pub(super) async fn control(context: Arc<Context>) {
+    loop {
+        let begun = Instant::now();
+        let mut moments = HashMap::new();
+        for ((namespace, container), pods) in context.resizer.due(Timestamp::now()) {
+            // The health probe reports a Prometheus that is down. Without samples, pods keep their sizes.
+            let Ok(latest) = context.prometheus.latest(&namespace, &container, &pods).await else { break };
+            moments.extend(latest.into_iter().map(|(pod, moment)| ((namespace.clone(), pod), moment)));
+        }
+        let pause = (begun.elapsed() * PAUSE_OVER_WORK).clamp(SHORTEST_PAUSE, SHORTEST_PAUSE * 15);
+        for (pod, container, step) in context.resizer.decide(&moments, Timestamp::now()) {
+            if let Some(notice) = carry_out(&context, &pod, &container, step).await {
+                context.cluster.publish(pod.as_ref(), notice).await;
+            }
+        }
+        sleep(pause).await;
+    }
+}
+
+async fn carry_out(context: &Context, pod: &Pod, container: &str, step: Step) -> Option<Notice> {
+    let notice = |is_warning, reason: &str, note| Some(Notice { is_warning, reason: reason.into(), note, job: None });
+    let rest = |followed: &mut Followed| {
+        followed.quiet_until = Timestamp::now().saturating_add(PAUSE_AFTER_REFUSAL).unwrap_or_default()
+    };
+    let (resources, done) = match step {
+        Step::Hold => return None,
+        Step::Skip(why) => return notice(false, "ResizeSkipped", format!("Not resized: {why}")),
+        Step::Resize { resources, why } => (resources, notice(false, "Resized", why)),
+        Step::TakeBack { resources, .. } => {
+            context.resizer.update(pod, rest);
+            (resources, notice(true, "ResizeTakenBack", "The node has no room for the resize".into()))
+        }
+    };
+    match resize(context, pod, container, &resources).await {
+        Ok(resized) => {
+            context.resizer.update(pod, |followed| followed.offer.pod = Arc::new(resized));
+            done
+        }
+        Err(kube::Error::Api(status)) if status.is_conflict() => {
+            context.resizer.update(pod, |followed| followed.has_news = true);
+            None
+        }
+        // The pod is gone, or the cluster has no resize.
+        Err(kube::Error::Api(status)) if status.is_not_found() => {
+            context.resizer.update(pod, |followed| followed.is_given_up = true);
+            None
+        }
+        Err(error) => {
+            context.resizer.update(pod, rest);
+            notice(true, "ResizeRefused", super::describe(&error.into()))
+        }
+    }
+}
+
+/// The version makes sure that a limit is never set from a stale view, which could lower it.
+async fn resize(context: &Context, pod: &Pod, container: &str, resources: &ResourceRequirements) -> kube::Result<Pod> {
+    let patch = Patch::Strategic(json!({
+        "metadata": { "resourceVersion": pod.resource_version() },
+        "spec": { "containers": [{ "name": container, "resources": resources }] },
+    }));
+    context.cluster.api::<Pod>(pod).patch_subresource("resize", &pod.name_any(), &PatchParams::default(), &patch).await
+}
