@@ -34,6 +34,9 @@ spec:
     - jsonPath: .status.runtimeErrorPercent
       name: Runtime error%
       type: number
+    - jsonPath: .status.adopted.applySavedPercent
+      name: Apply saves%
+      type: integer
     - jsonPath: .metadata.creationTimestamp
       name: Age
       type: date
@@ -47,6 +50,141 @@ spec:
           spec:
             description: Bounds and methods for the runs of one simulator.
             properties:
+              adopt:
+                description: Learn from, and optionally size, pods that something else creates.
+                nullable: true
+                properties:
+                  container:
+                    description: "The container to size; pods without it are left alone. Default: the one named main, or else the first."
+                    nullable: true
+                    type: string
+                  groupBy:
+                    description: What tells one kind of task from another. Kinds are learnt apart.
+                    items:
+                      description: A label or an annotation of the pod.
+                      properties:
+                        annotation:
+                          description: An annotation's key.
+                          nullable: true
+                          type: string
+                        label:
+                          description: A label's key.
+                          nullable: true
+                          type: string
+                      type: object
+                      x-kubernetes-validations:
+                      - message: give either label or annotation
+                        rule: has(self.label) != has(self.annotation)
+                    maxItems: 10
+                    type: array
+                  limits:
+                    description: |-
+                      RaiseOnly (default): no limit is lowered or added, so no new OOM kill arises.
+                      Managed: the memory limit is the request, and a wrong guess costs a retry.
+                    enum:
+                    - RaiseOnly
+                    - Managed
+                    - null
+                    nullable: true
+                    type: string
+                  mode:
+                    description: "Recommend (default): learn, and show what Apply would save. Apply: also size new pods, and resize running ones."
+                    enum:
+                    - Recommend
+                    - Apply
+                    - null
+                    nullable: true
+                    type: string
+                  parameters:
+                    description: |-
+                      Where to find the parameters. Absent: every number in the container's env and arguments, and the
+                      completion index.
+                    items:
+                      description: Where one parameter is found.
+                      properties:
+                        annotation:
+                          description: An annotation's key.
+                          nullable: true
+                          type: string
+                        arg:
+                          description: >-
+                            The word before it on the command line, such as --size (for --size 20 or
+                            --size=20), or its index in args.
+                          nullable: true
+                          x-kubernetes-int-or-string: true
+                        env:
+                          description: An environment variable with a literal value.
+                          nullable: true
+                          type: string
+                        label:
+                          description: A label's key.
+                          nullable: true
+                          type: string
+                        name:
+                          description: Its name in the history.
+                          maxLength: 100
+                          minLength: 1
+                          type: string
+                      required:
+                      - name
+                      type: object
+                      x-kubernetes-validations:
+                      - message: give one of env, arg, label and annotation
+                        rule: "[has(self.env), has(self.arg), has(self.label), has(self.annotation)].exists_one(given, given)"
+                    maxItems: 50
+                    nullable: true
+                    type: array
+                  selector:
+                    description: The pods of this namespace to adopt, by their own labels.
+                    properties:
+                      matchExpressions:
+                        description: >-
+                          matchExpressions is a list of label selector requirements. The requirements are
+                          ANDed.
+                        items:
+                          description: >-
+                            A label selector requirement is a selector that contains values, a key, and an
+                            operator that relates the key and values.
+                          properties:
+                            key:
+                              description: key is the label key that the selector applies to.
+                              type: string
+                            operator:
+                              description: >-
+                                operator represents a key's relationship to a set of values. Valid operators
+                                are In, NotIn, Exists and DoesNotExist.
+                              type: string
+                            values:
+                              description: >-
+                                values is an array of string values. If the operator is In or NotIn, the values
+                                array must be non-empty. If the operator is Exists or DoesNotExist, the values
+                                array must be empty. This array is replaced during a strategic merge patch.
+                              items:
+                                type: string
+                              type: array
+                          required:
+                          - key
+                          - operator
+                          type: object
+                        type: array
+                      matchLabels:
+                        additionalProperties:
+                          type: string
+                        description: >-
+                          matchLabels is a map of {key,value} pairs. A single {key,value} in the
+                          matchLabels map is equivalent to an element of matchExpressions, whose key field is
+                          "key", the operator is "In", and the values array contains only "value". The
+                          requirements are ANDed.
+                        type: object
+                    type: object
+                required:
+                - selector
+                type: object
+                x-kubernetes-validations:
+                - message: selector must not be empty
+                  rule: >-
+                    (has(self.selector.matchLabels) && size(self.selector.matchLabels) > 0) ||
+                    (has(self.selector.matchExpressions) && size(self.selector.matchExpressions) > 0)
               cpu:
                 description: Bounds on a pod's CPU request.
                 nullable: true
@@ -136,6 +274,46 @@ spec:
             description: What the profile's history holds.
             nullable: true
             properties:
+              adopted:
+                description: What adopted pods held, and would have held.
+                nullable: true
+                properties:
+                  applySavedPercent:
+                    default: 0
+                    description: >-
+                      What mode Apply would have saved, knowing only what was known when each pod
+                      appeared.
+                    format: int32
+                    type: integer
+                  attempts:
+                    default: 0
+                    description: The attempts behind these figures.
+                    format: uint32
+                    minimum: 0.0
+                    type: integer
+                  managedSavedPercent:
+                    default: 0
+                    description: >-
+                      What it would have saved with limits Managed, less the retries that this would
+                      have caused.
+                    format: int32
+                    type: integer
+                  requestedGiBHours:
+                    default: 0.0
+                    description: What their owners asked for.
+                    format: double
+                    type: number
+                  savedPercent:
+                    default: 0
+                    description: How much less than requested they really held.
+                    format: int32
+                    type: integer
+                  usedGiBHours:
+                    default: 0.0
+                    description: The peaks of those that succeeded and were measured.
+                    format: double
+                    type: number
+                type: object
               attempts:
                 default: 0
                 description: The attempts on record.
@@ -143,7 +321,9 @@ spec:
                 minimum: 0.0
                 type: integer
               conditions:
-                description: "Ready: the spec is valid and the whole history can be read."
+                description: |-
+                  Ready: the spec is valid and the whole history can be read. With adopt, also Measuring and, in mode Apply,
+                  Applying.
                 items:
                   description: >-
                     Condition contains details for one aspect of the current state of this API

@@ -105,8 +105,15 @@ rules:
   - {apiGroups: [simsize.dev], resources: [runhistories], verbs: [get, list, watch, create, update, delete]}
   # One Job an attempt, deleted once it is recorded.
   - {apiGroups: [batch], resources: [jobs], verbs: [get, list, watch, create, delete]}
-  # An attempt is judged from its pods, and a patch then removes the finalizer that held them.
+  # An attempt is judged from its pods, and a patch then removes the finalizer that held them. Adopted pods are watched.
   - {apiGroups: [""], resources: [pods], verbs: [list, watch, patch]}
+  # A running pod is grown in place before it is killed for memory.
+  - {apiGroups: [""], resources: [pods/resize], verbs: [patch]}
+  # The operator keeps its one webhook configuration, which exists only while a profile is in mode Apply.
+  - apiGroups: [admissionregistration.k8s.io]
+    resources: [mutatingwebhookconfigurations]
+    resourceNames: [simsize]
+    verbs: [get, create, patch, delete]
   # A sweep's CSV is read, and its ledger is written.
   - {apiGroups: [""], resources: [configmaps], verbs: [get, create, update]}
   # The ranks of a run get a headless Service and an ssh key. No Secret can be read.
@@ -214,6 +221,26 @@ spec:
   ports:
     - {name: http, port: 9090, targetPort: http}
 ---
+# Source: simsize/templates/webhook.yaml
+apiVersion: v1
+kind: Service
+metadata:
+  name: simsize
+  namespace: "simsize-system"
+  labels:
+    app.kubernetes.io/name: simsize
+    app.kubernetes.io/instance: "simsize"
+    app.kubernetes.io/component: operator
+    app.kubernetes.io/version: "0.1.0"
+spec:
+  selector:
+    app.kubernetes.io/name: simsize
+    app.kubernetes.io/instance: "simsize"
+    app.kubernetes.io/component: operator
+  ports:
+    - {name: webhook, port: 443, targetPort: webhook}
+
+---
 # Source: simsize/templates/operator.yaml
 apiVersion: apps/v1
 kind: Deployment
@@ -259,6 +286,8 @@ spec:
             - "--listen=0.0.0.0:8080"
             - --log-level=info
             - "--prometheus-url=http://simsize-prometheus.simsize-system.svc:9090"
+            - --webhook-service=simsize-system/simsize
+            - "--webhook-listen=0.0.0.0:8443"
             - --launcher-image=$(LAUNCHER_IMAGE)
             - --launcher-pull-policy=IfNotPresent
           env:
@@ -266,6 +295,7 @@ spec:
             - {name: LAUNCHER_IMAGE, value: "simsize:0.1.0"}
           ports:
             - {name: health, containerPort: 8080}
+            - {name: webhook, containerPort: 8443}
           livenessProbe:
             httpGet: {path: /healthz, port: health}
             timeoutSeconds: 5

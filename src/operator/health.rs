@@ -14,6 +14,8 @@ use tokio::net::TcpListener;
 use crate::usage::Prometheus;
 
 const PROBE_EVERY: Duration = Duration::from_secs(10);
+/// The bundled Prometheus starts a moment after the operator.
+const PROBE_WHILE_DOWN_EVERY: Duration = Duration::from_secs(2);
 
 #[derive(Default)]
 pub struct Health {
@@ -67,7 +69,7 @@ impl Health {
                 }
                 changed();
             }
-            tokio::time::sleep(PROBE_EVERY).await;
+            tokio::time::sleep(if fault.is_some() { PROBE_WHILE_DOWN_EVERY } else { PROBE_EVERY }).await;
         }
     }
 

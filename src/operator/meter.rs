@@ -19,6 +19,8 @@ const RUNS_AT_ONCE: usize = 200;
 /// Some stores show samples up to a minute late, so a run is given up on only after a look that much later.
 const LATEST_SAMPLES_AFTER: SignedDuration = SignedDuration::from_secs(60);
 const PAUSE_AFTER_FAULT: SignedDuration = SignedDuration::from_secs(10);
+/// The longer an outage has lasted, the less often its end is looked for.
+const PAUSES_AN_AGE: i32 = 20;
 const GIVE_UP_AFTER: SignedDuration = SignedDuration::from_hours(48);
 
 /// The recorded successes that Prometheus has yet to measure, oldest first.
@@ -51,6 +53,11 @@ impl Backlog {
         self.0.is_empty()
     }
 
+    /// Whether some run should be asked about by this time.
+    pub fn is_due_by(&self, time: Timestamp) -> bool {
+        self.0.iter().any(|run| run.not_before <= Some(time))
+    }
+
     /// Whether Prometheus has been asked about every run at least once.
     pub fn was_all_tried(&self) -> bool {
         self.0.iter().all(|run| run.not_before.is_some())
@@ -68,7 +75,7 @@ impl Backlog {
                     return false;
                 }
                 Ok(_) => (run.target.finished_at, LATEST_SAMPLES_AFTER, age < LATEST_SAMPLES_AFTER),
-                Err(_) => (now, PAUSE_AFTER_FAULT, age < GIVE_UP_AFTER),
+                Err(_) => (now, PAUSE_AFTER_FAULT.max(age / PAUSES_AN_AGE), age < GIVE_UP_AFTER),
             };
             run.not_before = Some(from.saturating_add(delay).unwrap_or(now));
             may_come

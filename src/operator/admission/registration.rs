@@ -19,6 +19,8 @@ const NAME: &str = "simsize";
 const QUEUE_LABEL: &str = "kueue.x-k8s.io/queue-name";
 /// The least that the API server allows. It is how long a pod waits for an operator that hangs.
 const TIMEOUT_SECONDS: u32 = 1;
+/// Beyond this, one entry takes all of a namespace's pods, so that no namespace can fill the configuration.
+const MOST_ENTRIES_A_NAMESPACE: usize = 5;
 
 /// One entry for each profile's pods, so that no other pod ever waits for simsize, and one for queued Jobs.
 pub fn webhooks(webhook: &Webhook, authority: &str, applying: &[(String, Arc<Advisor>)]) -> Vec<Value> {
@@ -38,14 +40,12 @@ pub fn webhooks(webhook: &Webhook, authority: &str, applying: &[(String, Arc<Adv
         })
     };
     let rule = |group, resource, operations: &[&str]| json!({ "apiGroups": [group], "apiVersions": ["v1"], "resources": [resource], "operations": operations });
-    let pods = applying.iter().enumerate().map(|(index, (namespace, advisor))| {
-        entry(
-            format!("pods-{index}"),
-            PODS_PATH,
-            &[namespace],
-            json!(advisor.rules.labels),
-            rule("", "pods", &["CREATE"]),
-        )
+    let by_namespace = applying.chunk_by(|a, b| a.0 == b.0).flat_map(|profiles| match profiles {
+        [(namespace, _), ..] if profiles.len() > MOST_ENTRIES_A_NAMESPACE => vec![(namespace, json!({}))],
+        _ => profiles.iter().map(|(namespace, advisor)| (namespace, json!(advisor.rules.labels))).collect(),
+    });
+    let pods = by_namespace.enumerate().map(|(index, (namespace, selector))| {
+        entry(format!("pods-{index}"), PODS_PATH, &[namespace], selector, rule("", "pods", &["CREATE"]))
     });
     let namespaces = applying.iter().map(|(namespace, _)| namespace).dedup().collect_vec();
     let jobs = (!applying.is_empty()).then(|| {

@@ -8,6 +8,8 @@ use kube::core::{Selector, SelectorExt};
 
 use crate::api::{Adopt, AdoptMode, names};
 
+const LARGEST_SELECTOR_BYTES: usize = 2048;
+
 /// Which pods a profile adopts, and how.
 #[derive(Debug, Clone)]
 pub struct Rules {
@@ -42,6 +44,7 @@ impl Rules {
 }
 
 fn check_labels(selector: &LabelSelector) -> Result<()> {
+    ensure!(serde_json::to_vec(selector)?.len() <= LARGEST_SELECTOR_BYTES, "it is larger than 2 KiB");
     let is_word = |text: &str| {
         let is_end = |c: char| c.is_ascii_alphanumeric();
         text.len() <= 63

@@ -129,7 +129,7 @@ pub async fn reconcile(job: &SimulationJob, memo: &mut Memo, context: &Context) 
 
     let is_waiting = census.running.len() < ledger.active.len()
         || (!ledger.retries.is_empty() && !spec.is_suspended)
-        || !ledger.to_measure.is_empty();
+        || ledger.to_measure.is_due_by(now.checked_add(WHILE_RUNNING)?);
     Ok(Some(if is_waiting { WHILE_WAITING } else { WHILE_RUNNING }))
 }
 
