@@ -1,9 +1,22 @@
-//! What one run has used so far.
+//! What one run has used so far, and the landmarks that keep its outline once it has ended.
 
 use std::collections::BTreeMap;
 
-/// The most samples kept. Past it, every second one of the older half goes.
-const CAPACITY: usize = 128;
+use super::cores::CpuUse;
+use super::curve::{Curve, Point, is_amount};
+
+const POINTS_KEPT: usize = 64;
+/// The newest points are kept as they came, since they show how often samples arrive.
+pub(super) const NEWEST_KEPT: usize = 8;
+/// Enough for a ramp, a plateau and a late jump.
+const LANDMARK_POINTS: usize = 5;
+
+/// Rates are taken at this age in every run, so that a running one compares with those that have ended.
+const RATES_AT_SECONDS: f64 = 30.0;
+const RATE_NAMES: [&str; 3] = ["early_cpu_cores", "early_io_bytes_per_second", "early_network_bytes_per_second"];
+
+/// CPU, I/O and network use a second, early in a run.
+pub(super) type Rates = [Option<f64>; 3];
 
 /// One reading of a running container.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -23,34 +36,53 @@ pub struct Sample {
 /// One run's samples, in bounded memory however long it runs.
 #[derive(Debug, Clone, Default)]
 pub struct Trace {
-    samples: Vec<Sample>,
+    pub(super) memory: Curve,
+    pub(super) rates: Rates,
+    pub(super) cpu: CpuUse,
 }
 
 impl Trace {
-    /// Adds a sample, unless it is no newer than the last, or its time or memory is no amount.
+    /// Adds a sample, unless it is no newer than the last, or its time or memory is negative or not finite.
     pub fn push(&mut self, sample: Sample) {
-        let is_amount = |number: f64| number.is_finite() && number >= 0.0;
-        let last = self.samples.last();
-        if !is_amount(sample.seconds)
-            || !is_amount(sample.memory_bytes)
-            || last.is_some_and(|last| sample.seconds <= last.seconds)
-        {
+        let is_early = self.memory.last().is_none_or(|last| last.seconds < RATES_AT_SECONDS);
+        if !self.memory.push(Point { seconds: sample.seconds, bytes: sample.memory_bytes }) {
             return;
         }
-        let memory_bytes = sample.memory_bytes.max(last.map_or(0.0, |last| last.memory_bytes));
-        self.samples.push(Sample { memory_bytes, ..sample });
-        if self.samples.len() > CAPACITY {
-            let kept = self.samples.iter().enumerate().filter(|(index, _)| index % 2 == 0 || *index > CAPACITY / 2);
-            self.samples = kept.map(|(_, sample)| *sample).collect();
+        self.memory.simplify(POINTS_KEPT, NEWEST_KEPT);
+        let totals @ [cpu_seconds, ..] = [sample.cpu_seconds, sample.io_bytes, sample.network_bytes]
+            .map(|total| total.filter(|&total| is_amount(total)));
+        if is_early && sample.seconds >= RATES_AT_SECONDS {
+            self.rates = totals.map(|total| Some(total? / sample.seconds));
+        }
+        if let Some(cpu_seconds) = cpu_seconds {
+            self.cpu.push(sample.seconds, cpu_seconds);
         }
     }
 
-    /// A few numbers to add to the finished run's `observed`, from which a [`super::MidRunModel`] learns.
-    pub fn landmarks(&self) -> BTreeMap<String, f64> {
-        self.samples.first().map(|first| (super::model::FIRST.to_owned(), first.memory_bytes)).into_iter().collect()
+    /// The most memory in any sample so far.
+    pub fn peak_bytes(&self) -> Option<f64> {
+        self.memory.last().map(|last| last.bytes)
     }
 
-    pub(super) fn samples(&self) -> &[Sample] {
-        &self.samples
+    /// At most 13 numbers for the finished run's `observed`. Those of two pods must not be mixed.
+    pub fn landmarks(&self) -> BTreeMap<String, f64> {
+        let mut outline = self.memory.clone();
+        outline.simplify(LANDMARK_POINTS, 1);
+        let points = outline.points().iter().zip(point_names());
+        let points = points.flat_map(|(point, names)| names.into_iter().zip([point.seconds, point.bytes]));
+        let rates = RATE_NAMES.iter().zip(self.rates).filter_map(|(name, rate)| Some((name.to_string(), rate?)));
+        // Further digits would only fill the history.
+        points.chain(rates).map(|(name, number)| (name, (number * 1000.0).round() / 1000.0)).collect()
     }
+
+    /// The outline that [`Self::landmarks`] kept.
+    pub(super) fn from_landmarks(observed: &BTreeMap<String, f64>) -> Self {
+        let number = |name: &str| observed.get(name).copied().filter(|&number| is_amount(number));
+        let point = |[seconds, bytes]: [String; 2]| Some(Point { seconds: number(&seconds)?, bytes: number(&bytes)? });
+        Self { memory: point_names().filter_map(point).collect(), rates: RATE_NAMES.map(number), ..Self::default() }
+    }
+}
+
+fn point_names() -> impl Iterator<Item = [String; 2]> {
+    (1..=LANDMARK_POINTS).map(|number| ["seconds", "bytes"].map(|unit| format!("landmark_{number}_{unit}")))
 }
