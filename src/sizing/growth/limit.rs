@@ -55,5 +55,5 @@ fn need_by_trend(memory: &Curve, limit: f64) -> Option<f64> {
 
     let is_at_risk = after(blind_seconds) > limit || now.bytes > NEARLY_FULL * limit;
     // Providing for a share of its age makes the steps of a long climb geometric, and so few.
-    is_at_risk.then(|| after((2.0 * blind_seconds).max(now.seconds / 2.0)).min(MOST_STEP * now.bytes))
+    is_at_risk.then(|| after((3.0 * blind_seconds).max(now.seconds / 2.0)).min(MOST_STEP * now.bytes))
 }

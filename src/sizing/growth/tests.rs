@@ -57,7 +57,7 @@ fn with_no_history_a_steady_climb_to_twice_the_limit_is_grown_in_time_and_in_few
         (Sampling::STOCK, 0.0, 36_000.0),
     ] {
         for fate in fates(&MidRunModel::default(), &[(0.0, from), (seconds, 200.0)], &sampling) {
-            let is_modest = fate.resizes <= 3 && fate.limit_bytes < 500_000_000;
+            let is_modest = fate.resizes <= 3 && fate.limit_bytes as f64 <= 3.3 * 200.0 * MB;
             assert!(fate.finished && is_modest, "{sampling:?}, from {from} MB for {seconds} s: {fate:?}");
         }
     }

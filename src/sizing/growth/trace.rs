@@ -64,7 +64,7 @@ impl Trace {
         self.memory.last().map(|last| last.bytes)
     }
 
-    /// At most 13 numbers for the finished run's `observed`. Those of two pods must not be mixed.
+    /// At most 13 numbers for the finished run's `observed`.
     pub fn landmarks(&self) -> BTreeMap<String, f64> {
         let mut outline = self.memory.clone();
         outline.simplify(LANDMARK_POINTS, 1);
