@@ -27,6 +27,16 @@ impl InverseFactor {
         solution
     }
 
+    /// `vectorᵀ·A⁻¹·vector`.
+    pub fn quadratic_form(&self, vector: ArrayView1<f64>) -> f64 {
+        self.0.rows().into_iter().map(|row| row.dot(&vector).powi(2)).sum()
+    }
+
+    /// The natural logarithm of the determinant of `A`.
+    pub fn log_determinant(&self) -> f64 {
+        -2.0 * self.0.diag().mapv(f64::ln).sum()
+    }
+
     /// `A⁻¹`.
     pub fn inverse(&self) -> Array2<f64> {
         self.0.t().dot(&self.0)

@@ -4,16 +4,15 @@ use std::f64::consts::{PI, TAU};
 use std::fmt;
 use std::sync::Arc;
 
-use linfa_linalg::cholesky::CholeskyInplace;
-use linfa_linalg::triangular::{SolveTriangularInplace, UPLO};
 use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Zip, array};
 
 use super::adam::Adam;
+use super::cholesky::InverseFactor;
 use super::{Dataset, FitError, Learner, Model, Normal, Regressor};
 
 /// Fitting is cubic in the rows, so the search for hyperparameters sees at most this many.
-const SEARCH_ROWS: usize = 100;
-const SEARCH_STEPS: usize = 40;
+const SEARCH_ROWS: usize = 80;
+const SEARCH_STEPS: usize = 30;
 
 /// The most rows that the fitted process is conditioned on.
 const MAX_ROWS: usize = 400;
@@ -101,30 +100,28 @@ impl Prior {
         Self { kernel, signal, noise, length, shape }
     }
 
+    /// For each pair of rows, in the lower triangle.
     fn correlations(&self, x: ArrayView2<f64>) -> Array2<[f64; 3]> {
-        let pair = |(i, j)| self.kernel.correlation(x.row(i), x.row(j), self.length, self.shape);
-        Array2::from_shape_fn((x.nrows(), x.nrows()), pair)
+        let pair = |i, j| self.kernel.correlation(x.row(i), x.row(j), self.length, self.shape);
+        Array2::from_shape_fn((x.nrows(), x.nrows()), |(i, j)| if j <= i { pair(i, j) } else { [0.0; 3] })
     }
 
-    /// The inverse of the Cholesky factor of the targets' covariance.
-    fn whitener(&self, correlations: &Array2<[f64; 3]>) -> Result<Array2<f64>, FitError> {
-        let identity = Array2::eye(correlations.nrows());
-        let covariance = correlations.mapv(|[value, ..]| self.signal * value) + self.noise * &identity;
-        let factor = covariance.cholesky_into().map_err(FitError::solver)?;
-        factor.solve_triangular_into(identity, UPLO::Lower).map_err(FitError::solver)
+    fn covariance(&self, correlations: &Array2<[f64; 3]>) -> Result<InverseFactor, FitError> {
+        let mut covariance = correlations.mapv(|[value, ..]| self.signal * value);
+        covariance.diag_mut().mapv_inplace(|variance| variance + self.noise);
+        InverseFactor::of(covariance)
     }
 
     /// The log marginal likelihood of the rows, and its gradient by the logarithms of [`Self::from_logarithms`].
     pub fn likelihood_and_gradient(&self, data: &Dataset) -> Result<(f64, Array1<f64>), FitError> {
         let correlations = self.correlations(data.x());
-        let whitener = self.whitener(&correlations)?;
-        let precision = whitener.t().dot(&whitener);
-        let weights = precision.dot(&data.y());
-        let likelihood =
-            whitener.diag().mapv(f64::ln).sum() - 0.5 * (weights.dot(&data.y()) + data.rows() as f64 * TAU.ln());
+        let covariance = self.covariance(&correlations)?;
+        let (precision, weights) = (covariance.inverse(), covariance.solve(data.y()));
+        let likelihood = -0.5 * (covariance.log_determinant() + weights.dot(&data.y()) + data.rows() as f64 * TAU.ln());
         let mut gradient = Array1::zeros(4);
         Zip::indexed(&correlations).and(&precision).for_each(|(i, j), &[value, by_length, by_shape], &precision| {
-            let pull = 0.5 * (weights[i] * weights[j] - precision);
+            // A pair off the diagonal stands for its mirror image too.
+            let pull = if i == j { 0.5 } else { 1.0 } * (weights[i] * weights[j] - precision);
             gradient[0] += pull * self.signal * value;
             gradient[1] += pull * self.noise * f64::from(i == j);
             gradient[2] += pull * self.signal * by_length;
@@ -135,9 +132,9 @@ impl Prior {
 
     /// The process given these rows.
     pub fn condition(self, data: &Dataset) -> Result<Posterior, FitError> {
-        let whitener = self.whitener(&self.correlations(data.x()))?;
-        let weights = whitener.t().dot(&whitener.dot(&data.y()));
-        Ok(Posterior { prior: self, x: data.x().to_owned(), whitener, weights })
+        let covariance = self.covariance(&self.correlations(data.x()))?;
+        let weights = covariance.solve(data.y());
+        Ok(Posterior { prior: self, x: data.x().to_owned(), covariance, weights })
     }
 }
 
@@ -146,7 +143,7 @@ impl Prior {
 pub struct Posterior {
     prior: Prior,
     x: Array2<f64>,
-    whitener: Array2<f64>,
+    covariance: InverseFactor,
     weights: Array1<f64>,
 }
 
@@ -164,8 +161,8 @@ impl Regressor for Posterior {
 
     fn distribution(&self, row: ArrayView1<f64>) -> Option<Normal> {
         let covariances = self.covariances(row);
-        let explained = self.whitener.dot(&covariances);
-        let variance = (self.prior.signal - explained.dot(&explained)).max(0.0) + self.prior.noise;
+        let explained = self.covariance.quadratic_form(covariances.view());
+        let variance = (self.prior.signal - explained).max(0.0) + self.prior.noise;
         Some(Normal { mean: covariances.dot(&self.weights), deviation: variance.sqrt() })
     }
 }

@@ -26,6 +26,10 @@ const SEARCH_ROWS: usize = 256;
 /// How much of a formula's price is taken to be fit that chance gave it.
 const FLATTERY: f64 = 0.3;
 
+/// A row whose error is past this many median errors loses weight, by this power of the excess.
+const OUTLYING: f64 = 3.0;
+const DISCOUNT: f64 = 0.75;
+
 /// A sum that falls below this share of the smallest target is held there, as it has no logarithm below zero.
 const FLOOR_SHARE: f64 = 0.5;
 
@@ -97,8 +101,8 @@ impl Learner for Products {
 fn robust_weights(amounts: &Array1<f64>, fitted: &Array1<f64>) -> Array1<f64> {
     let scales = ndarray::Zip::from(amounts).and(fitted).map_collect(|&amount, &fit| amount.max(amount.midpoint(fit)));
     let errors = ((amounts - fitted) / &scales).mapv(f64::abs);
-    let usual = (4.0 * quantile(errors.iter().copied(), 0.5).unwrap_or(0.0)).max(0.01);
-    errors.mapv(|error| (usual / error).min(1.0).sqrt()) / scales
+    let usual = (OUTLYING * quantile(errors.iter().copied(), 0.5).unwrap_or(0.0)).max(0.01);
+    errors.mapv(|error| (usual / error).min(1.0).powf(DISCOUNT)) / scales
 }
 
 /// Coefficients with the least relative error, and each row's sum had it been left out.

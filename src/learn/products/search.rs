@@ -19,13 +19,18 @@ use crate::learn::{Dataset, FitError, seeded};
 /// Prices, in units of twice the log likelihood. Memory and work are sums of parts, so a term that subtracts is more
 /// often a fluke.
 const TERM_COST: f64 = 4.0;
-const LENGTH_COST: f64 = 1.0;
-const NEGATIVE_COST: f64 = 6.0;
+const LENGTH_COST: f64 = 0.5;
+const NEGATIVE_COST: f64 = 15.0;
 
 /// The search ends once shakes in a row have failed on this many rows in all: few rows are quick, and mislead most.
-const SHAKEN_ROWS: usize = 600;
+const SHAKEN_ROWS: usize = 1200;
 const MIN_SHAKES: usize = 6;
-const MAX_SHAKES: usize = 20;
+const MAX_SHAKES: usize = 40;
+
+/// A term must rest on this many rows for each unit of its length, or on this share of them all. One that rests on a
+/// few noisy rows can fit them exactly, and be wrong by any factor on the next.
+const ROWS_PER_LENGTH: f64 = 4.0;
+const MAX_SUPPORT: f64 = 0.25;
 
 /// A closer fit than this relative error earns nothing.
 const EXACT: f64 = 5e-4;
@@ -99,6 +104,12 @@ fn power_law(factors: &Factors, data: &Dataset) -> Result<(Vec<Term>, Array1<f64
         Term(nearest.collect())
     });
     Ok((hints.into_iter().dedup().collect(), logarithms.x().dot(&law.weights) + law.intercept))
+}
+
+/// How many rows a column rests on: n if its values are all alike, 1 if one dwarfs the rest.
+fn support(column: &Array1<f64>) -> f64 {
+    let squares = column * column;
+    squares.sum().powi(2) / squares.dot(&squares)
 }
 
 struct Search {
@@ -204,7 +215,8 @@ impl Search {
 
     /// The misfit with one more term, plus its price.
     fn cost(&self, basis: &Basis, length: f64, column: &Array1<f64>) -> f64 {
-        basis.try_column(column).map_or(f64::INFINITY, |(error, negative)| {
+        let needed = (ROWS_PER_LENGTH * length).min(MAX_SUPPORT * column.len() as f64);
+        basis.try_column(column).filter(|_| support(column) >= needed).map_or(f64::INFINITY, |(error, negative)| {
             self.misfit(error) + self.price(length) + NEGATIVE_COST * f64::from(negative)
         })
     }

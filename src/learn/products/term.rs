@@ -21,12 +21,13 @@ impl Term {
         self.0.iter().copied().map(Self::length_of).sum()
     }
 
-    /// A plain factor is likelier than a square, a cube or a divisor.
+    /// A plain factor is likelier than a square, a cube or a divisor, and those than a squared divisor.
     pub(super) fn length_of(power: i8) -> f64 {
         match power {
             0 => 0.0,
             1 => 1.0,
-            _ => 1.5,
+            -1 | 2 | 3 => 1.5,
+            _ => 3.0,
         }
     }
 }
@@ -53,7 +54,7 @@ impl Factors {
             let unit = column.mapv(f64::abs).mean().unwrap_or(1.0).max(f64::MIN_POSITIVE);
             match column.fold(f64::MAX, |least, &value| least.min(value)) {
                 _ if column.iter().all(|&value| value == 0.0 || value == 1.0) => (Domain::Switch, 1.0),
-                least if least > 0.0 => (Domain::Positive { least: least / unit / 16.0 }, unit),
+                least if least > 0.0 => (Domain::Positive { least: least / unit / 2.0 }, unit),
                 0.0 => (Domain::NonNegative, unit),
                 _ => (Domain::Signed, unit),
             }

@@ -115,7 +115,9 @@ fn contest(train: &[Measured], test: &[Measured]) -> Result<Vec<Trial>, FitError
     let stacks = Kernel::ALL.map(|kernel| Stacking { kernel, ..STACK }).into_iter();
     let stacks = stacks.chain(ENSEMBLE_SIZES.map(|members| Stacking { members, ..STACK })).collect_vec();
     let layer = stacks.iter().max_by_key(|stack| stack.members).unwrap_or(&STACK).layer(&data, 0)?;
-    let stacked = |stack: &Stacking| Ok(by_paper(&stack.on(&layer, &data, 0)?.into(), &encoder, test));
+    let fitted = |stack: &Stacking| stack.on(&layer, &data, 0).map(|model| by_paper(&model.into(), &encoder, test));
+    let by_stack = fitted(&STACK)?;
+    let stacked = |stack: &Stacking| if *stack == STACK { Ok(by_stack.clone()) } else { fitted(stack) };
     let methods = Method::ALL.into_iter().map(|method| match paper::recipe(method) {
         Some(_) if method == Method::Stack => stacked(&STACK),
         Some(recipe) => Ok(by_paper(&Paper::fit(recipe.as_ref(), &data, 0)?, &encoder, test)),

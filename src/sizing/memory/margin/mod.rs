@@ -19,6 +19,9 @@ use crate::sizing::Estimate;
 /// The share of the allowed risk that is aimed at. The rest is for runs in flight, which share each surprise.
 const AIM: f64 = 0.9;
 
+/// The chance aimed at beyond each end of a 95% interval, a little low because recent errors are few.
+const TAIL: f64 = 0.021;
+
 /// Each kill beyond those that the risk allows lowers the aim by about this share, until it is made up for.
 const REPAYMENT: f64 = 0.05;
 
@@ -26,7 +29,7 @@ const REPAYMENT: f64 = 0.05;
 const KILL_COST: f64 = 2.5;
 
 /// The share of its margin that a forecast keeps where the plain rule would give it less.
-const KEPT_MARGIN: f64 = 0.15;
+const KEPT_MARGIN: f64 = 0.12;
 
 /// An error of this many deviations means that the model has something to learn.
 const SURPRISE: f64 = 3.0;
@@ -89,8 +92,8 @@ impl Margin {
 
     /// The expected peak and its 95% interval, in bytes.
     pub(super) fn estimate(&self, forecast: &Forecast) -> Estimate {
-        let low = forecast.mean + self.spread.deviation(&forecast.doubts) * self.errors.below(0.025).min(0.0);
-        let [value, low, high] = [forecast.mean, low, self.exceeded(forecast, 0.025)].map(|log| log.exp().max(1.0));
+        let low = forecast.mean + self.spread.deviation(&forecast.doubts) * self.errors.below(TAIL).min(0.0);
+        let [value, low, high] = [forecast.mean, low, self.exceeded(forecast, TAIL)].map(|log| log.exp().max(1.0));
         Estimate { value, low, high }
     }
 

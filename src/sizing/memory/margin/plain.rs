@@ -13,7 +13,7 @@ const RISK_SHARE: f64 = 0.5;
 
 /// The little that is added: one part for any number of peaks, and one that is divided by their number.
 const LITTLE: f64 = 0.002;
-const LITTLE_AT_FIRST: f64 = 0.1;
+const LITTLE_AT_FIRST: f64 = 0.06;
 
 /// While peaks are too few to show the risk, this share of the gaps among the largest is added.
 const GAP_SHARE: f64 = 0.5;

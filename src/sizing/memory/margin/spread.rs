@@ -3,12 +3,12 @@
 use crate::sizing::memory::predictor::Doubts;
 
 /// The weights that a kind starts with, for each of the [`Doubts`] and for the latest errors.
-const OVERALL: f64 = 0.2;
-const NEARBY: f64 = 2.0;
+const REGIONAL: f64 = 1.0;
+const NEARBY: f64 = 1.5;
 const DISAGREEMENT: f64 = 0.5;
 const BEYOND: f64 = 0.02;
 const UNTRIED: f64 = 0.25;
-const LATEST: f64 = 0.3;
+const LATEST: f64 = 0.25;
 const SIGNS: usize = 6;
 
 /// No forecast is trusted more closely than this.
@@ -21,6 +21,10 @@ const FREEDOM: f64 = 3.0;
 const STEP: f64 = 0.3;
 const MAX_EVIDENCE: f64 = 400.0;
 
+/// A squared error warns of the next only by what it exceeds this many of its own variances, and only so much.
+const EXPLAINED: f64 = 4.0;
+const MAX_LATEST: f64 = 0.25;
+
 /// The share that the newest error has among the latest.
 const NEWEST_SHARE: f64 = 0.3;
 
@@ -28,20 +32,20 @@ const NEWEST_SHARE: f64 = 0.3;
 pub(super) struct Spread {
     weights: [f64; SIGNS],
     evidence: [f64; SIGNS],
-    /// The mean square of the latest errors, counting only peaks above their forecasts.
+    /// The mean square by which the latest peaks have passed their forecasts, beyond what their doubts explain.
     latest: f64,
 }
 
 impl Default for Spread {
     fn default() -> Self {
-        Self { weights: [OVERALL, NEARBY, DISAGREEMENT, BEYOND, UNTRIED, LATEST], evidence: [0.0; SIGNS], latest: 0.0 }
+        Self { weights: [REGIONAL, NEARBY, DISAGREEMENT, BEYOND, UNTRIED, LATEST], evidence: [0.0; SIGNS], latest: 0.0 }
     }
 }
 
 impl Spread {
     fn parts(&self, doubts: &Doubts) -> [f64; SIGNS] {
-        let Doubts { overall, nearby, disagreement, beyond, untried } = *doubts;
-        let signs = [overall, nearby, disagreement, beyond, untried, self.latest];
+        let Doubts { regional, nearby, disagreement, beyond, untried } = *doubts;
+        let signs = [regional, nearby, disagreement, beyond, untried, self.latest];
         std::array::from_fn(|n| self.weights[n] * signs[n])
     }
 
@@ -60,6 +64,7 @@ impl Spread {
             self.evidence[n] = (self.evidence[n] + share * share).min(MAX_EVIDENCE);
             self.weights[n] *= (STEP * share * slope / (1.0 + self.evidence[n]).sqrt()).exp();
         }
-        self.latest += NEWEST_SHARE * (error.max(0.0).powi(2) - self.latest);
+        let excess = error.max(0.0).powi(2) - EXPLAINED * (variance - self.weights[SIGNS - 1] * self.latest);
+        self.latest += NEWEST_SHARE * (excess.clamp(0.0, MAX_LATEST) - self.latest);
     }
 }

@@ -3,13 +3,14 @@
 //! The corrections take in each run as it finishes, so a repeat of it is sized well before the next refit.
 
 use itertools::Itertools;
-use ndarray::{Array1, Array2, ArrayView1};
+use ndarray::{Array1, Array2, ArrayView1, Axis, concatenate};
 
 use super::bases::{Bases, Predictions};
 use super::neighbours::{Neighbours, Surroundings};
 use super::{Doubts, Forecast};
 use crate::learn::linear::convex_weights;
-use crate::learn::{Dataset, FitError, Scaler, Scaling};
+use crate::learn::trees::{Forest, Grove, Randomness, Tree};
+use crate::learn::{Dataset, FitError, Regressor, Scaler, Scaling};
 
 /// Each base as it is, and then each corrected by its residuals on the closest runs.
 const MEMBERS: usize = 6;
@@ -19,6 +20,10 @@ const AGEING: f64 = 0.3;
 
 /// A peak below its forecast says less about the risk nearby than one above, and counts for this share of its error.
 const OVERESTIMATE_SHARE: f64 = 0.4;
+
+/// Learns how large the misses are, from the columns and the forecast.
+const DIFFICULTY: Forest =
+    Forest { randomness: Randomness::Both, trees: 12, tree: Tree { max_depth: 8, min_leaf: 3 }, column_share: 0.6 };
 
 /// What is known of one run.
 #[derive(Debug, Clone)]
@@ -45,7 +50,7 @@ pub(super) struct Auto {
     neighbours: Neighbours,
     known: Vec<Known>,
     weights: Array1<f64>,
-    usual_miss: f64,
+    difficulty: Option<Grove>,
 }
 
 impl Auto {
@@ -65,7 +70,7 @@ impl Auto {
             neighbours: Neighbours::new(data.columns() + 1),
             known: known(Array1::zeros(data.rows())),
             weights: Array1::zeros(MEMBERS),
-            usual_miss: 0.0,
+            difficulty: None,
         };
         let points = (0..data.rows()).map(|n| auto.point(scaled.x().row(n), n)).collect_vec();
         points.iter().for_each(|point| auto.neighbours.push(point));
@@ -75,7 +80,10 @@ impl Auto {
         }
         auto.weights = convex_weights(errors.view());
         auto.known = known(errors.dot(&auto.weights));
-        auto.usual_miss = auto.known.iter().map(|known| known.miss).sum::<f64>() / data.rows() as f64;
+        let forecasts = (&data.y() - errors.dot(&auto.weights)).insert_axis(Axis(1));
+        let misses = auto.known.iter().map(|known| known.miss).collect();
+        auto.difficulty =
+            Some(DIFFICULTY.grow(&Dataset::new(concatenate![Axis(1), scaled.x(), forecasts], misses)?, seed));
         Ok(auto)
     }
 
@@ -84,8 +92,9 @@ impl Auto {
         let around = self.neighbours.around(&self.point(scaled.view(), self.known.len()), None);
         let members = self.members(self.bases.predict(row, scaled.view()), &around);
         let mean = members.dot(&self.weights);
+        let with_mean: Array1<f64> = scaled.iter().copied().chain([mean]).collect();
         let doubts = Doubts {
-            overall: self.usual_miss.powi(2),
+            regional: self.difficulty.as_ref().map_or(0.0, |forest| forest.predict(with_mean.view()).powi(2)),
             nearby: around.average(|at| self.known[at].miss).powi(2),
             disagreement: members.mapv(|member| (member - mean).powi(2)).dot(&self.weights),
             ..Doubts::default()

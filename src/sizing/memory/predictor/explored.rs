@@ -2,7 +2,7 @@
 //!
 //! No model can know the effect of a parameter that never varied, and its held-out errors give no warning.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use itertools::Itertools;
 
@@ -12,7 +12,7 @@ use crate::sizing::features::Source;
 /// A change counts as at most this factor: a seed may grow a thousandfold to no effect.
 const MAX_FACTOR: f64 = 4.0;
 
-/// A new category or image counts as a change by this factor.
+/// A new category, image or parameter counts as a change by this factor.
 const CATEGORY_FACTOR: f64 = 1.5;
 
 #[derive(Debug, Clone)]
@@ -24,10 +24,14 @@ struct Tried {
 
 /// The values that each part of a setting has taken.
 #[derive(Debug, Clone)]
-pub(super) struct Explored(Vec<Tried>);
+pub(super) struct Explored {
+    tried: Vec<Tried>,
+    names: BTreeSet<String>,
+}
 
 impl Explored {
     pub(super) fn of(settings: &[&Setting]) -> Self {
+        let names = settings.iter().flat_map(|setting| setting.parameters.keys());
         let tried = Source::all_in(settings).map(|source| {
             let counts = settings.iter().filter_map(|setting| source.text(setting)).counts();
             Tried {
@@ -36,13 +40,14 @@ impl Explored {
                 source,
             }
         });
-        Self(tried.collect())
+        Self { tried: tried.collect(), names: names.unique().cloned().collect() }
     }
 
     /// Sums of squared logarithms: of the steps beyond ranges that have varied, and of the changes never tried.
     pub(super) fn novelty(&self, setting: &Setting) -> (f64, f64) {
-        let (mut beyond, mut untried) = (0.0, 0.0);
-        for Tried { source, range, categories } in &self.0 {
+        let has_new_name = setting.parameters.keys().any(|name| !self.names.contains(name));
+        let (mut beyond, mut untried) = (0.0, f64::from(has_new_name) * CATEGORY_FACTOR.ln().powi(2));
+        for Tried { source, range, categories } in &self.tried {
             if let Some((value, (low, high))) = source.number(setting).zip(*range) {
                 let step = log_factor(value, value.clamp(low, high), high - low).powi(2);
                 if low < high { beyond += step } else { untried += step }

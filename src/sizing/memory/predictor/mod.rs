@@ -20,13 +20,13 @@ use crate::sizing::features::Encoder;
 const SEED: u64 = 0;
 
 /// A step beyond a range that has varied is this much as uncertain as a step in what never has.
-const BEYOND_SHARE: f64 = 0.3;
+const BEYOND_SHARE: f64 = 0.15;
 
 /// Signs that a forecast may be wrong, each a squared error of the logarithm.
 #[derive(Debug, Clone, Copy, Default)]
 pub(super) struct Doubts {
-    /// The held-out error of all runs.
-    pub overall: f64,
+    /// The held-out error that a forest expects in this region.
+    pub regional: f64,
     /// The held-out error of similar runs.
     pub nearby: f64,
     /// How far the members differ.

@@ -28,7 +28,7 @@ const TREE: Tree = Tree { max_depth: 12, min_leaf: 1 };
 const FOREST: Forest = Forest { randomness: Randomness::Rows, trees: 20, tree: TREE, column_share: 0.5 };
 const NETWORK: Scaled<BackPropagation> = Scaled(
     Scaling::Standard,
-    BackPropagation { hidden: &[16], activation: Activation::Tanh, rate: 0.03, penalty: 1e-4, batch: 32, steps: 600 },
+    BackPropagation { hidden: &[16], activation: Activation::Tanh, rate: 0.03, penalty: 1e-4, batch: 32, steps: 400 },
 );
 const PROCESS: Scaled<GaussianProcess> = Scaled(Scaling::Standard, GaussianProcess(STACK.kernel));
 
@@ -46,7 +46,7 @@ pub fn recipe(method: Method) -> Option<Box<dyn Learner>> {
 }
 
 /// Forests and networks on bootstrap samples, pruned by RMSEP, under a Gaussian process.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Stacking {
     /// Forests and networks in turn, before pruning.
     pub members: usize,

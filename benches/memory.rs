@@ -1,3 +1,0 @@
-//! Times memory sizing.
-
-fn main() {}

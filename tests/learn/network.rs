@@ -1,0 +1,43 @@
+use ndarray::{Array1, s};
+use simsize::learn::metrics::rmse;
+use simsize::learn::network::{Activation, Architecture, BackPropagation};
+use simsize::learn::{Learner, Regressor, seeded};
+
+use crate::support::{assert_close, expected, numbers, queries, reference, slopes, training};
+
+const ACTIVATIONS: [Activation; 3] = [Activation::Relu, Activation::Sigmoid, Activation::Tanh];
+
+#[test]
+fn the_weights_of_scikit_learn_give_its_outputs() {
+    for (activation, expected) in ACTIVATIONS.into_iter().zip(reference("networks").as_array().unwrap()) {
+        let network = Architecture::new(3, &[3, 2], 1, activation).network(&numbers(&expected["weights"]));
+        assert_close(&network.predict_all(queries().view()), &numbers(&expected["outputs"]), 1e-8);
+    }
+}
+
+#[test]
+fn back_propagation_matches_finite_differences() {
+    let x = queries();
+    let y = x.slice(s![.., ..2]).mapv(f64::cos);
+    for activation in ACTIVATIONS {
+        let architecture = Architecture::new(3, &[5, 4], 2, activation);
+        let weights = architecture.initial_weights(&mut seeded(1));
+        let evaluate = |weights: &Array1<f64>| architecture.loss_and_gradient(weights, x.view(), y.view());
+        assert_close(&evaluate(&weights).1, &slopes(&weights, |weights| evaluate(weights).0), 1e-7);
+    }
+}
+
+#[test]
+fn a_trained_network_is_as_accurate_as_scikit_learns() {
+    let recipe = BackPropagation {
+        hidden: &[16],
+        activation: Activation::Tanh,
+        rate: 0.03,
+        penalty: 1e-4,
+        batch: 32,
+        steps: 1000,
+    };
+    let predicted = recipe.fit(&training(), 0).unwrap().predict_all(queries().view());
+    let [ours, theirs] = [predicted, expected("trained_network")].map(|all| rmse(expected("truth").view(), all.view()));
+    assert!(ours < 1.2 * theirs, "{ours} against {theirs}");
+}
