@@ -1,12 +1,10 @@
 //! Waste and OOM kills on the histories in `data/`, beside the rules of VPA and KRR.
 
 use std::num::NonZeroUsize;
-use std::path::Path;
 
 use anyhow::Context;
 use itertools::Itertools;
-use simsize::cli::files::read_history;
-use simsize::data::Run;
+use simsize::data::{Run, history};
 use simsize::sizing::memory::Policy;
 use simsize::sizing::memory::replay::{Sizer, Totals, replay};
 
@@ -22,7 +20,8 @@ pub fn print() -> anyhow::Result<()> {
     println!("| Waste (OOM) | {} |\n|---|---|---|---|", SIZERS.iter().join(" | "));
     let mut table = Vec::new();
     for name in FILES {
-        let runs = enlarged(read_history(&Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("data/{name}.csv")))?);
+        let file = std::fs::read(format!("{}/data/{name}.csv", env!("CARGO_MANIFEST_DIR")))?;
+        let runs = enlarged(history::read(&file)?.runs);
         let rows = replay(&runs, Policy::default(), IN_FLIGHT, |_| {});
         let scored = || rows.iter().filter(|row| row.known_runs + IN_FLIGHT.get() > WARM_UP);
         let totals: Option<Vec<Totals>> = SIZERS.into_iter().map(|sizer| Totals::of(scored(), sizer)).collect();

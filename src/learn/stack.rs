@@ -105,13 +105,8 @@ pub struct Stack<M: ?Sized = dyn Regressor> {
 }
 
 impl<M: ?Sized> Stack<M> {
-    /// The meta-model.
-    pub fn meta(&self) -> &M {
-        &self.meta
-    }
-
     /// What the meta-model sees of a row.
-    pub fn meta_row(&self, row: ArrayView1<f64>) -> Array1<f64> {
+    fn meta_row(&self, row: ArrayView1<f64>) -> Array1<f64> {
         let features = row.iter().copied().filter(|_| self.inputs == MetaInputs::PredictionsAndFeatures);
         self.members.iter().map(|member| member.predict(row)).chain(features).collect()
     }

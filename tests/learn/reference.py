@@ -1,6 +1,6 @@
 """Writes reference.json: what scikit-learn gives for the problems that the tests in this folder solve.
 
-    pip install scikit-learn && python3 tests/learn/reference.py
+pip install scikit-learn && python3 tests/learn/reference.py
 """
 
 import json
@@ -40,14 +40,20 @@ def process(kernel: k.Kernel, columns: int) -> dict[str, object]:
 
 
 def network(activation: str) -> dict[str, object]:
-    fitted = MLPRegressor(hidden_layer_sizes=(3, 2), activation=activation, solver="lbfgs", alpha=0.1, max_iter=5000, random_state=1)
+    fitted = MLPRegressor(
+        hidden_layer_sizes=(3, 2), activation=activation, solver="lbfgs", alpha=0.1, max_iter=5000, random_state=1
+    )
     fitted.fit(x, y)
-    weights = np.concatenate([np.r_[matrix.ravel(), biases] for matrix, biases in zip(fitted.coefs_, fitted.intercepts_)])
+    weights = np.concatenate(
+        [np.r_[matrix.ravel(), biases] for matrix, biases in zip(fitted.coefs_, fitted.intercepts_)]
+    )
     return {"weights": weights, "outputs": fitted.predict(queries)}
 
 
 forest = RandomForestRegressor(2000, min_samples_leaf=1, oob_score=True, random_state=0).fit(x, y)
-trained = MLPRegressor(hidden_layer_sizes=(16,), activation="tanh", learning_rate_init=0.01, max_iter=5000, random_state=0).fit(x, y)
+trained = MLPRegressor(
+    hidden_layer_sizes=(16,), activation="tanh", learning_rate_init=0.01, max_iter=5000, random_state=0
+).fit(x, y)
 likeliest = GaussianProcessRegressor(k.ConstantKernel() * k.RBF() + k.WhiteKernel(), alpha=0).fit(x, y)
 reference = {
     "scikit-learn": sklearn.__version__,
@@ -72,5 +78,8 @@ reference = {
     ],
     "likeliest_process": likeliest.log_marginal_likelihood_value_,
 }
-lines = (f'  "{name}": {json.dumps(value, default=lambda array: array.round(10).tolist())}' for name, value in reference.items())
+lines = (
+    f'  "{name}": {json.dumps(value, default=lambda array: array.round(10).tolist())}'
+    for name, value in reference.items()
+)
 Path(__file__).with_name("reference.json").write_text("{\n" + ",\n".join(lines) + "\n}\n")

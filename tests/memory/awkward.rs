@@ -4,9 +4,10 @@ use itertools::Itertools;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use simsize::data::{Outcome, Run, Setting, Value};
+use simsize::sizing::Estimate;
 use simsize::sizing::memory::{Basis, MemoryModel, Policy};
 
-use crate::support::{MIB, fit, line, setting};
+use crate::support::{MIB, fit, line, run, setting};
 
 #[test]
 fn a_run_gets_the_first_guess_until_its_own_kind_is_known() {
@@ -60,6 +61,15 @@ fn a_clone_learns_apart_from_its_original() {
     assert_eq!(original.size(&setting, MIB), fit(&runs[..10]).size(&setting, MIB));
 }
 
+#[test]
+fn a_long_history_still_knows_its_largest_runs() {
+    let sizes = (1..=20).map(|n| 100.0 * f64::from(n)).chain((0..4000).map(|n| f64::from(1 + n % 10)));
+    // The plateau cannot be guessed from the small runs.
+    let runs = sizes.map(|n| run(&[("n", n)], 100.0 + 10.0 * n.min(50.0))).collect_vec();
+    let size = fit(&runs).size(&setting(&[("n", 1500.0)]), MIB);
+    assert!((600 * MIB..700 * MIB).contains(&size.bytes) && size.basis == Basis::Predicted { runs: 4020 }, "{size:?}");
+}
+
 fn any_run() -> impl Strategy<Value = Run> {
     let extreme = prop::sample::select(vec![0.0, 1.0, -1.0, 5e-324, 1e-300, 1e300, f64::MAX, f64::MIN]);
     let value =
@@ -75,18 +85,26 @@ fn any_run() -> impl Strategy<Value = Run> {
     })
 }
 
+fn seeded_cases() -> ProptestConfig {
+    ProptestConfig { cases: 100, rng_seed: RngSeed::Fixed(0), failure_persistence: None, ..ProptestConfig::default() }
+}
+
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 100, rng_seed: RngSeed::Fixed(0), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(seeded_cases())]
 
     #[test]
-    fn any_history_gives_sound_sizes(runs in prop::collection::vec(any_run(), 0..80), oom_risk in -0.1..1.1, killed_at in 0..u64::MAX) {
+    fn any_history_gives_sound_sizes(
+        runs in prop::collection::vec(any_run(), 0..80),
+        oom_risk in -0.1..1.1,
+        killed_at in 0..u64::MAX,
+    ) {
         let model = MemoryModel::fit(&runs[..runs.len() * 7 / 8], Policy { oom_risk, ..Policy::default() });
         for Run { setting, .. } in &runs {
             let size = model.size(setting, MIB);
             prop_assert!(size.bytes > 0);
             prop_assert!(model.size_after_oom(setting, killed_at) > killed_at);
-            if let Some(peak) = size.estimate {
-                prop_assert!(0.0 < peak.low && peak.low <= peak.value && peak.value <= peak.high && peak.high.is_finite());
+            if let Some(Estimate { low, value, high }) = size.estimate {
+                prop_assert!(0.0 < low && low <= value && value <= high && high.is_finite());
             }
         }
     }

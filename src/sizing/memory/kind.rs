@@ -48,27 +48,33 @@ impl Kind {
         }
     }
 
-    /// Learns from a run, whose setting is taken to be `setting`.
-    pub(super) fn observe(&mut self, run: &Run, setting: Arc<Setting>) {
+    /// Learns from a run, and refits if that is due.
+    pub(super) fn observe(&mut self, run: &Run) {
+        let Some(surprised) = self.record(run) else { return };
+        let rows = self.samples.iter().len();
+        if rows >= MIN_RUNS && (self.predictor.is_none() || self.pacing.is_due(self.method, rows, surprised)) {
+            self.refit();
+        }
+    }
+
+    /// Takes in a run without a refit, and tells whether it was a surprise. `None` where there is nothing to fit to.
+    pub(super) fn record(&mut self, run: &Run) -> Option<bool> {
+        let setting = Arc::new(normalised(&run.setting));
         let [given, peak] = [run.requested_memory_bytes, run.peak_memory_bytes]
             .map(|bytes| bytes.filter(|&bytes| bytes > 0).map(|bytes| bytes as f64));
-        let surprised = match run.outcome {
+        match run.outcome {
             Outcome::Oom => {
-                let Some(at_bytes) = given.into_iter().chain(peak).reduce(f64::max) else { return };
+                let at_bytes = given.into_iter().chain(peak).reduce(f64::max)?;
                 let retry_bytes = self.size_after_oom(&setting, at_bytes);
                 self.limits.killed(&setting, at_bytes, retry_bytes, self.forecast(&setting));
-                true
+                Some(true)
             }
             Outcome::Succeeded if !run.id.as_deref().is_some_and(|id| self.samples.contains(id)) => {
                 let before_kill = self.limits.succeeded(&setting, given, peak);
-                let Some(peak) = peak else { return };
-                self.learn(Sample { id: run.id.as_deref().map(Arc::from), setting, log_peak: peak.ln() }, before_kill)
+                let sample = Sample { id: run.id.as_deref().map(Arc::from), setting, log_peak: peak?.ln() };
+                Some(self.learn(sample, before_kill))
             }
-            _ => return,
-        };
-        let rows = self.samples.iter().len();
-        if rows >= MIN_RUNS && self.pacing.is_due(self.method, rows, surprised) {
-            self.refit();
+            _ => None,
         }
     }
 
@@ -97,7 +103,7 @@ impl Kind {
         }
     }
 
-    pub(super) fn forecast(&self, setting: &Setting) -> Option<Forecast> {
+    fn forecast(&self, setting: &Setting) -> Option<Forecast> {
         self.predictor.as_ref()?.forecast(setting)
     }
 
@@ -130,4 +136,9 @@ impl Kind {
         let growth = forecast.map_or(2.0, |forecast| self.margin.growth(&forecast, killed_at.ln()));
         (growth * killed_at).max(self.size(setting, 0.0).bytes as f64)
     }
+}
+
+/// The setting as memory depends on it: on the threads that its cores allow, and not on a trimmed CPU request.
+pub(super) fn normalised(setting: &Setting) -> Setting {
+    Setting { cpus: setting.cpus.map(f64::ceil), ranks: setting.ranks.or(Some(1)), ..setting.clone() }
 }

@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::kind::Kind;
+use itertools::Itertools;
+
+use super::kind::{Kind, normalised};
 use super::{Basis, Policy, Size};
 use crate::data::{Run, Setting};
 use crate::sizing::Estimate;
@@ -11,6 +13,9 @@ use crate::sizing::Estimate;
 /// The least and the most risk that a policy can ask for.
 const MIN_RISK: f64 = 1e-6;
 const MAX_RISK: f64 = 0.5;
+
+/// Of a long history, this many runs of each kind are forecast and scored. That is several times what a margin recalls.
+const SCORED_RUNS: usize = 3000;
 
 /// What has been learnt about the memory of each kind of run. A clone shares the kinds until one of them learns.
 #[derive(Debug, Clone)]
@@ -20,18 +25,28 @@ pub struct MemoryModel {
 }
 
 impl MemoryModel {
-    /// Learns from a history, oldest run first. The result is that of observing each run in turn.
+    /// Learns from a history, oldest run first. Up to 3,000 runs of a kind, that is observing each in turn.
     pub fn fit(runs: &[Run], policy: Policy) -> Self {
         let policy = Policy { oom_risk: MAX_RISK.min(policy.oom_risk.max(MIN_RISK)), ..policy };
         let mut model = Self { policy, kinds: BTreeMap::new() };
-        runs.iter().for_each(|run| model.observe(run));
+        for (name, runs) in runs.iter().into_group_map_by(|run| &run.setting.kind) {
+            let (old, recent) = runs.split_at(runs.len().saturating_sub(SCORED_RUNS));
+            let kind = model.kind(name);
+            for run in old {
+                kind.record(run);
+            }
+            recent.iter().for_each(|run| kind.observe(run));
+        }
         model
     }
 
     /// Learns from one more attempt, and refits when that is due. An attempt may come again once it is measured.
     pub fn observe(&mut self, run: &Run) {
-        let kind = self.kinds.entry(run.setting.kind.clone()).or_insert_with(|| Kind::new(self.policy).into());
-        Arc::make_mut(kind).observe(run, Arc::new(normalised(&run.setting)));
+        self.kind(&run.setting.kind).observe(run);
+    }
+
+    fn kind(&mut self, name: &str) -> &mut Kind {
+        Arc::make_mut(self.kinds.entry(name.to_owned()).or_insert_with(|| Kind::new(self.policy).into()))
     }
 
     /// The peak bytes of the run's largest pod, once there is evidence.
@@ -54,9 +69,4 @@ impl MemoryModel {
         let learnt = kind.map(|kind| kind.size_after_oom(&normalised(setting), killed_at));
         learnt.unwrap_or(2.0 * killed_at).ceil() as u64
     }
-}
-
-/// The setting as memory depends on it: on the threads that its cores allow, and not on a trimmed CPU request.
-fn normalised(setting: &Setting) -> Setting {
-    Setting { cpus: setting.cpus.map(f64::ceil), ranks: setting.ranks.or(Some(1)), ..setting.clone() }
 }
