@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use nix::unistd::geteuid;
+use rustix::process::geteuid;
 use serde_json::{Value, json};
 
 use crate::support::{Folder, melts};
