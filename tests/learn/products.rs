@@ -29,10 +29,15 @@ fn a_sum_of_products_holds_far_outside_the_rows_seen() {
 
 #[test]
 fn a_few_runs_that_ended_early_do_not_bend_the_formula() {
-    let (data, test) = (sample(60, WORK, 0), sample(100, WORK, 1));
-    let spoilt: Array1<f64> = data.y().iter().enumerate().map(|(n, log)| log - 4.0 * f64::from(n % 20 == 0)).collect();
-    let error = mae(test.y(), fit(&data.with_targets(spoilt).unwrap()).predict_all(test.x()).view());
-    assert!(error < 0.015, "{error}");
+    let test = sample(100, WORK, 1);
+    let error = |seed: u64| {
+        let data = sample(60, WORK, 2 * seed);
+        let spoilt: Array1<f64> = data.y().iter().zip(0..).map(|(log, n)| log - 4.0 * f64::from(n % 20 == 0)).collect();
+        mae(test.y(), fit(&data.with_targets(spoilt).unwrap()).predict_all(test.x()).view())
+    };
+    // The search is a random one, and now and then ends in a compromise.
+    let errors: Vec<_> = (0..20).map(error).collect();
+    assert!(errors.iter().filter(|&&error| error < 0.01).count() >= 18, "{errors:?}");
 }
 
 #[test]

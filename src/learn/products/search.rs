@@ -14,6 +14,7 @@ use super::basis::Basis;
 use super::robust_weights;
 use super::term::{Factors, Term};
 use crate::learn::linear::Ridge;
+use crate::learn::metrics::quantile;
 use crate::learn::{Dataset, FitError, seeded};
 
 /// Prices, in units of twice the log likelihood. Memory and work are sums of parts, so a term that subtracts is more
@@ -35,6 +36,10 @@ const MAX_SUPPORT: f64 = 0.25;
 /// A closer fit than this relative error earns nothing.
 const EXACT: f64 = 5e-4;
 
+/// A row has ended early if it lies below the power law by this factor, and by this many median errors.
+const EARLY_END_FACTOR: f64 = 5.0;
+const EARLY_END_ERRORS: f64 = 5.0;
+
 /// How many of the most promising starts a new term is climbed from.
 const CLIMBS: usize = 2;
 
@@ -46,6 +51,7 @@ pub(super) fn terms(
     earlier: &[Term],
     seed: u64,
 ) -> Result<(Vec<Term>, f64), FitError> {
+    let data = &without_early_ends(factors, data)?;
     let level = data.y().mean().unwrap_or(0.0);
     let amounts = data.y().mapv(|log| (log - level).exp());
     let x = data.x();
@@ -88,6 +94,14 @@ pub(super) fn terms(
     }
     let price = best.iter().map(|term| search.price(term.length())).sum();
     Ok((best, price))
+}
+
+/// Leaves out the rows far below a power law. Even a few keep the search in a compromise, however little they weigh.
+fn without_early_ends(factors: &Factors, data: &Dataset) -> Result<Dataset, FitError> {
+    let shortfalls = power_law(factors, data)?.1 - data.y();
+    let usual = quantile(shortfalls.abs(), 0.5).unwrap_or(0.0);
+    let most = EARLY_END_FACTOR.ln().max(EARLY_END_ERRORS * usual);
+    data.select(&shortfalls.iter().positions(|&shortfall| shortfall <= most).collect_vec())
 }
 
 /// Products to start from that no single step would reach, and the power law that suggests them.

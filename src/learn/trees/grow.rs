@@ -100,9 +100,8 @@ impl<'a> Grower<'a> {
     fn best_split(&mut self, rows: &[usize], mean: f64, rng: &mut impl Rng) -> Option<Split> {
         let wanted = ((self.forest.column_share * self.order.len() as f64).ceil() as usize).max(1);
         let mut order = std::mem::take(&mut self.order);
-        if wanted < order.len() {
-            order.shuffle(rng);
-        }
+        // Also when all are wanted: any column parts two rows equally well, and such ties must not favour one.
+        order.shuffle(rng);
         let splits = order.iter().filter_map(|&column| {
             let (values, targets) = (&self.columns[column], &self.targets);
             self.pairs.clear();

@@ -22,6 +22,8 @@ const SECONDS: std::ops::RangeInclusive<f64> = 1e-3..=1e12;
 pub(super) struct History {
     by_fingerprint: BTreeMap<u64, Repeats>,
     recorded: u64,
+    has_cpus: bool,
+    has_images: bool,
 }
 
 impl History {
@@ -29,6 +31,8 @@ impl History {
     pub fn record(&mut self, run: &Run) -> bool {
         let Some(seconds) = seconds_of(run) else { return false };
         self.recorded += 1;
+        self.has_cpus |= run.setting.cpus.is_some();
+        self.has_images |= run.setting.image.is_some();
         let repeats = self.by_fingerprint.entry(fingerprint(&run.setting));
         repeats.or_insert_with(|| Repeats::new(&run.setting)).add(seconds.ln(), self.recorded);
         true
@@ -44,8 +48,10 @@ impl History {
         self.by_fingerprint.values()
     }
 
+    /// Imported runs may give no cores or image, which then tell no setting from another.
     pub fn repeats_of(&self, setting: &Setting) -> Option<&Repeats> {
-        self.by_fingerprint.get(&fingerprint(setting))
+        let (cpus, image) = (setting.cpus.filter(|_| self.has_cpus), setting.image.as_ref().filter(|_| self.has_images));
+        self.by_fingerprint.get(&fingerprint_with(setting, cpus, image))
     }
 
     /// Keeps the extremes, the newest, and an even sample of the rest: those with the lowest fingerprints. The
@@ -69,8 +75,12 @@ pub(super) fn seconds_of(run: &Run) -> Option<f64> {
 
 /// The same for equal settings of one kind, and otherwise as good as random.
 pub(super) fn fingerprint(setting: &Setting) -> u64 {
+    fingerprint_with(setting, setting.cpus, setting.image.as_ref())
+}
+
+fn fingerprint_with(setting: &Setting, cpus: Option<f64>, image: Option<&String>) -> u64 {
     let mut hasher = DefaultHasher::new();
-    (setting.cpus.map(f64::to_bits), setting.ranks.unwrap_or(1), &setting.image).hash(&mut hasher);
+    (cpus.map(f64::to_bits), setting.ranks.unwrap_or(1), image).hash(&mut hasher);
     for (name, value) in &setting.parameters {
         match value {
             Value::Number(number) => (name, number.to_bits()).hash(&mut hasher),

@@ -15,6 +15,9 @@ const MAX_FACTOR: f64 = 4.0;
 /// A new category, image or parameter counts as a change by this factor.
 const CATEGORY_FACTOR: f64 = 1.5;
 
+/// After this many runs it counts as none, or its quiet runs would teach that a change is harmless.
+const FAMILIAR_RUNS: usize = 3;
+
 #[derive(Debug, Clone)]
 struct Tried {
     source: Source,
@@ -53,9 +56,10 @@ impl Explored {
                 if low < high { beyond += step } else { untried += step }
             }
             if let Some(name) = source.text(setting).filter(|_| !categories.is_empty()) {
+                let runs = categories.get(name).copied().unwrap_or(0);
                 // Where most runs bring a new name, as with sample names, one more is no news.
-                let familiarity = categories.len() * (1 + categories.get(name).unwrap_or(&0)).pow(3);
-                untried += CATEGORY_FACTOR.ln().powi(2) / familiarity as f64;
+                let familiarity = categories.len() * (1 + runs).pow(3);
+                untried += f64::from(runs < FAMILIAR_RUNS) * CATEGORY_FACTOR.ln().powi(2) / familiarity as f64;
             }
         }
         (beyond, untried)
