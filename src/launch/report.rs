@@ -27,6 +27,8 @@ pub struct Report {
     pub oom_killed: bool,
     /// The ranks never all met, so the command did not run.
     pub start_failed: bool,
+    /// It was told to stop before it had ended, so even an exit code of 0 may not mean that its work was done.
+    pub terminated: bool,
     /// The simulator's own numbers, all finite.
     pub observed: BTreeMap<String, f64>,
 }
@@ -52,6 +54,7 @@ impl Report {
             starved_share: share("starved_share"),
             oom_killed: fields.contains_key("oom_killed"),
             start_failed: fields.contains_key("start_failed"),
+            terminated: fields.contains_key("terminated"),
             observed: fields
                 .iter()
                 .filter_map(|(name, number)| Some((name.strip_prefix(OBSERVED)?.to_owned(), *number)))
@@ -81,7 +84,9 @@ impl fmt::Display for Report {
                 write!(f, " {name}={amount:.3}")?;
             }
         }
-        for (name, is_set) in [("oom_killed", self.oom_killed), ("start_failed", self.start_failed)] {
+        let flags =
+            [("oom_killed", self.oom_killed), ("start_failed", self.start_failed), ("terminated", self.terminated)];
+        for (name, is_set) in flags {
             if is_set {
                 write!(f, " {name}=1")?;
             }

@@ -107,6 +107,7 @@ enum Role {
 
 /// Measures and passes signals on, until the child's work is over.
 fn watch(child: &Child, mut meter: Meter, events: &Receiver<Event>, role: Role) -> (u8, Report) {
+    let mut terminated = false;
     let code = loop {
         match events.recv_timeout(meter.time_to_next_sample()) {
             Ok(Event::Signal(Signal::CHILD)) => {
@@ -115,7 +116,10 @@ fn watch(child: &Child, mut meter: Meter, events: &Receiver<Event>, role: Role) 
                     break if role == Role::Server { code.max(1) } else { code };
                 }
             }
-            Ok(Event::Signal(signal)) => child.signal(signal),
+            Ok(Event::Signal(signal)) => {
+                terminated |= signal == Signal::TERM;
+                child.signal(signal);
+            }
             Ok(Event::LeaderLeft) if role == Role::Server => break 0,
             _ => {}
         }
@@ -125,7 +129,7 @@ fn watch(child: &Child, mut meter: Meter, events: &Receiver<Event>, role: Role) 
             child.kill();
         }
     };
-    let report = meter.finish();
+    let report = Report { terminated, ..meter.finish() };
     if report.oom_killed {
         say("the kernel killed a process in this container for lack of memory");
         return (code_of_signal(Signal::KILL.as_raw()), report);

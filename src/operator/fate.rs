@@ -158,15 +158,17 @@ impl<'a> Rank<'a> {
     /// True too if it is not deleted, and none while that cannot be told.
     ///
     /// When a deleted pod has stopped, the kubelet moves its deletion time to that moment. So a deletion soon after
-    /// the end may have been the cause of it, and then only the Job controller saw which came first.
+    /// the end may have been the cause of it, and the Job controller can miss that. Then only the launcher's word
+    /// and the Job's together show that the run was done; without them it is safer to run it again.
     fn ended_before_deletion(self, job_succeeded: Option<bool>) -> Option<bool> {
         let Some(due) = &self.pod.metadata.deletion_timestamp else { return Some(true) };
         let Some(finished_at) = self.finished_at() else { return Some(false) };
         let grace = SignedDuration::from_secs(self.pod.metadata.deletion_grace_period_seconds.unwrap_or_default());
         match due.0.duration_since(finished_at).saturating_sub(grace) {
             gap if gap.is_negative() => Some(false),
+            _ if self.report().is_some_and(|report| report.terminated) => Some(false),
             gap if gap > DELETION_LAG => Some(true),
-            _ => job_succeeded,
+            _ => self.report().map_or(Some(false), |_| job_succeeded),
         }
     }
 

@@ -34,7 +34,8 @@ fn signals_reach_the_command() {
     running.signal(Signal::USR1);
     assert_eq!(running.read_line(), "saved");
     running.signal(Signal::TERM);
-    assert_eq!(running.wait().code, 7);
+    let ended = running.wait();
+    assert_eq!((ended.code, ended.report().terminated), (7, true));
 }
 
 #[test]

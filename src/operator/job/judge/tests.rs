@@ -58,6 +58,7 @@ fn progress(ranks: u32, job: Value, pods: &[Value], second: i64) -> String {
 #[test]
 fn one_pod_is_judged_by_what_it_shows() {
     let (success, killed) = (|| ended(0, "Completed"), || ended(137, "Error"));
+    let reported = |more| saying(&format!("simsize-report runtime_seconds=1{more}"), success());
     let sidecar_failed = json!({ "phase": "Failed", "initContainerStatuses": [{ "name": "fetch", "state": { "terminated": { "exitCode": 137, "reason": "OOMKilled" } } }] });
     let rejected = json!({ "phase": "Failed", "reason": "OutOfmemory", "containerStatuses": [] });
     for (claim, pod, job, verdict) in [
@@ -93,9 +94,11 @@ fn one_pod_is_judged_by_what_it_shows() {
         ("an eviction after the end", evicted(70, success()), job("Complete"), "Succeeded"),
         ("a deletion under way", deleted(45, 30, running()), job(""), "Disrupted"),
         ("a deletion whose handler exits 0", deleted(51, 0, success()), job("Failed"), "Disrupted"),
-        ("a deletion just after the end", deleted(51, 0, success()), job("Complete"), "Succeeded"),
-        ("the same before the Job has said", deleted(51, 0, success()), job(""), "Running"),
-        ("the same with the Job gone", deleted(51, 0, success()), Value::Null, "Disrupted"),
+        ("the same where the Job missed it", deleted(51, 0, reported(" terminated=1")), job("Complete"), "Disrupted"),
+        ("the same with no launcher to say", deleted(51, 0, success()), job("Complete"), "Disrupted"),
+        ("a deletion just after the end", deleted(51, 0, reported("")), job("Complete"), "Succeeded"),
+        ("the same before the Job has said", deleted(51, 0, reported("")), job(""), "Running"),
+        ("the same with the Job gone", deleted(51, 0, reported("")), Value::Null, "Disrupted"),
         ("a deletion long after the end", deleted(70, 0, success()), Value::Null, "Succeeded"),
         ("a lost container", ended(137, "ContainerStatusUnknown"), job(""), "Disrupted"),
         ("a kubelet with no room", with(rejected, running()), job("Failed"), "NeverStarted"),
