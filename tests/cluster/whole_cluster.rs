@@ -182,7 +182,7 @@ fn with_stock_sampling_the_launcher_measures_a_short_run_and_a_last_moment_spike
     let list = json!([{ "held": 100, "spike": 0 }, { "held": 20, "spike": 180 }]);
     ns.apply(&job("hold $(held) sleep 1 spike $(spike) 0", "256Mi", json!({ "sweep": { "list": list } })));
     ns.ended("sim");
-    upgrade("prometheus.bundled.scrapeInterval=1s");
+    upgrade("prometheus.bundled.scrapeInterval=2s");
     for record in ns.succeeded() {
         let (need, peak) = (record.number("held") + record.number("spike"), record.peak_mib());
         println!("needs {need} MiB, measured {peak:.1}");
