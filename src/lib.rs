@@ -11,12 +11,14 @@
 //! | [`usage`] | Prometheus to what a run used |
 //! | [`api`] | the resource types |
 //! | [`sizing`] | runs to memory, runtime, cores and order |
-//! | [`data`] | the run record and its file forms |
+//! | [`forecast`] | a series to demand quantiles, and those to replicas |
+//! | [`data`] | the run record, the time series, and their file forms |
 //! | [`learn`] | regressors and stacking: arrays in, arrays out |
 
 pub mod api;
 pub mod cli;
 pub mod data;
+pub mod forecast;
 pub mod launch;
 pub mod learn;
 pub mod operator;

@@ -3,7 +3,7 @@
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Read, Write};
 use std::os::unix::fs::MetadataExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
 
@@ -17,10 +17,15 @@ pub fn read_history(path: &Path) -> anyhow::Result<Vec<Run>> {
 
 /// The runs that `parse` finds in a file. Its warnings go to standard error.
 pub fn read_runs(path: &Path, parse: impl FnOnce(&[u8]) -> Result<History, ReadError>) -> anyhow::Result<Vec<Run>> {
-    let read = || anyhow::Ok(parse(&bytes_of(path)?)?);
-    let history = read().with_context(|| format!("cannot read {}", path.display()))?;
+    let history = read(path, parse)?;
     history.warnings.iter().for_each(|warning| warn(format_args!("{}: {warning}", path.display())));
     Ok(history.runs)
+}
+
+/// What `parse` finds in a file. `-` is standard input.
+pub fn read<T>(path: &Path, parse: impl FnOnce(&[u8]) -> Result<T, ReadError>) -> anyhow::Result<T> {
+    let read = || anyhow::Ok(parse(&bytes_of(path)?)?);
+    read().with_context(|| format!("cannot read {}", path.display()))
 }
 
 /// At most one byte past the limit, which is enough for the reader to refuse it.
@@ -59,6 +64,16 @@ pub fn check_output(path: &Path, others: &[&Path]) -> anyhow::Result<()> {
     ensure!(!path.is_dir(), "cannot write {shown}: it is a folder");
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
     ensure!(folder.is_none_or(Path::is_dir), "cannot write {shown}: its folder does not exist");
+    Ok(())
+}
+
+/// Checks each output against the input and those before it.
+pub fn check_outputs<'a>(outputs: impl Iterator<Item = &'a PathBuf>, input: &'a Path) -> anyhow::Result<()> {
+    let mut taken = vec![input];
+    for output in outputs {
+        check_output(output, &taken)?;
+        taken.push(output);
+    }
     Ok(())
 }
 

@@ -1,9 +1,10 @@
-//! The run record and its file forms.
+//! The run record, the time series, and their file forms.
 
 pub mod duration;
 pub mod history;
 pub mod quantity;
 mod run;
+pub mod series;
 pub mod sweep;
 mod table;
 

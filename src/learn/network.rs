@@ -42,19 +42,27 @@ impl Activation {
     }
 }
 
-/// Fully connected layers, the last of which is linear.
+/// Fully connected layers, the last of which is linear unless it is [`activated`](Self::with_activated_outputs).
 ///
 /// The flat weights hold each layer in turn: a row of weights for each input, and then a row of biases.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Architecture {
     widths: Vec<usize>,
     activation: Activation,
+    activates_outputs: bool,
 }
 
 impl Architecture {
     /// A network with these numbers of units.
     pub fn new(inputs: usize, hidden: &[usize], outputs: usize, activation: Activation) -> Self {
-        Self { widths: once(inputs).chain(hidden.iter().copied()).chain(once(outputs)).collect(), activation }
+        let widths = once(inputs).chain(hidden.iter().copied()).chain(once(outputs)).collect();
+        Self { widths, activation, activates_outputs: false }
+    }
+
+    /// The same network, with output units like the hidden ones.
+    #[must_use]
+    pub fn with_activated_outputs(self) -> Self {
+        Self { activates_outputs: true, ..self }
     }
 
     /// Weights to start from, drawn so that signals keep their size from layer to layer.
@@ -77,7 +85,7 @@ impl Architecture {
 
     /// The network that these weights make.
     pub fn network(&self, weights: &Array1<f64>) -> Network {
-        Network { layers: self.layers(weights), activation: self.activation }
+        Network { layers: self.layers(weights), activation: self.activation, activates_outputs: self.activates_outputs }
     }
 
     /// Half the mean over rows of the squared error, and its gradient by back-propagation.
@@ -89,10 +97,13 @@ impl Architecture {
     ) -> (f64, Array1<f64>) {
         let network = self.network(weights);
         let (inputs, output) = network.forward(x);
-        let errors = output - y;
+        let errors = &output - &y;
         let rows = x.nrows() as f64;
         let loss = 0.5 * errors.iter().map(|error| error * error).sum::<f64>() / rows;
         let mut blame = errors / rows;
+        if self.activates_outputs {
+            blame.zip_mut_with(&output, |blame, &output| *blame *= self.activation.slope(output));
+        }
         let mut backwards = Vec::new();
         for (depth, (input, (matrix, _))) in inputs.iter().zip(&network.layers).enumerate().rev() {
             backwards.push((input.t().dot(&blame), blame.sum_axis(Axis(0))));
@@ -114,6 +125,7 @@ impl Architecture {
 pub struct Network {
     layers: Vec<(Array2<f64>, Array1<f64>)>,
     activation: Activation,
+    activates_outputs: bool,
 }
 
 impl Network {
@@ -131,6 +143,9 @@ impl Network {
             }
             let sums = signal.dot(matrix) + biases;
             inputs.push(std::mem::replace(&mut signal, sums));
+        }
+        if self.activates_outputs {
+            signal.mapv_inplace(|sum| self.activation.apply(sum));
         }
         (inputs, signal)
     }

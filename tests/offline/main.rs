@@ -6,6 +6,7 @@
 
 mod browser;
 mod evaluate;
+mod forecast;
 mod nextflow;
 mod predict;
 mod replay;

@@ -1,6 +1,8 @@
 //! The commands that work on files and need no cluster.
 
+mod contest;
 mod evaluate;
+mod forecast;
 mod options;
 mod predict;
 mod progress;
@@ -23,6 +25,8 @@ pub enum Command {
     Predict(predict::Predict),
     /// Compare the prediction methods on a history
     Evaluate(evaluate::Evaluate),
+    /// Forecast a series of demand, and compare the methods and HPA on it
+    Forecast(forecast::Forecast),
     /// Print a history as RUNS.csv, just as simsize reads it
     Convert {
         #[arg(value_name = "RUNS.csv", help = options::HISTORY_HELP)]
@@ -37,6 +41,7 @@ impl Command {
             Self::Replay(command) => command.run(),
             Self::Predict(command) => command.run(),
             Self::Evaluate(command) => command.run(),
+            Self::Forecast(command) => command.run(),
             Self::Convert { history } => {
                 let runs = files::read_history(&history)?;
                 files::to_stdout(|out| Ok(history::write(&runs, out)?))

@@ -39,11 +39,7 @@ pub struct Replay {
 
 impl Replay {
     pub fn run(self) -> anyhow::Result<()> {
-        let mut taken = vec![self.history.as_path()];
-        for output in self.out.iter().chain(&self.report) {
-            files::check_output(output, &taken)?;
-            taken.push(output);
-        }
+        files::check_outputs(self.out.iter().chain(&self.report), &self.history)?;
         let runs = files::read_history(&self.history)?;
         let source = self.history.display();
         ensure!(!runs.is_empty(), "{source} has a header but no runs");

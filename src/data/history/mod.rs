@@ -7,7 +7,6 @@ mod queries;
 mod runs_csv;
 mod slurm;
 mod text;
-mod time;
 mod warnings;
 mod write;
 

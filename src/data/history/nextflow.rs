@@ -8,8 +8,8 @@ use jiff::{SignedDuration, Timestamp};
 
 use super::History;
 use super::amount::{self, BINARY_BYTES, CORES, SECONDS, known_bytes};
-use super::time::Times;
 use super::warnings::Remarks;
+use crate::data::table::Times;
 use crate::data::table::{Cell, Row, Table, is_number, key};
 use crate::data::{Outcome, Parameters, ReadError, Run, Setting};
 

@@ -4,8 +4,8 @@ use super::History;
 use super::amount::{self, BYTES, CORES, known_bytes};
 use super::column::{Column, outcome_named};
 use super::text::{self, is_unsafe, means_missing};
-use super::time::Times;
 use super::warnings::Remarks;
+use crate::data::table::Times;
 use crate::data::table::{Cell, Row, Table, is_number, key};
 use crate::data::{ReadError, Run, Value};
 

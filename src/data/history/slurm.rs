@@ -7,8 +7,8 @@ use std::collections::HashMap;
 
 use super::History;
 use super::amount::{self, BINARY_BYTES, clock_seconds, known_bytes};
-use super::time::Times;
 use super::warnings::Remarks;
+use crate::data::table::Times;
 use crate::data::table::{Cell, Mark, Row, Table, key};
 use crate::data::{Outcome, Parameters, ReadError, Run, Setting, Value};
 

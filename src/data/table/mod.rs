@@ -3,6 +3,7 @@
 mod cell;
 mod error;
 mod number;
+mod time;
 
 use std::borrow::Cow;
 use std::cmp::Reverse;
@@ -15,6 +16,7 @@ pub use cell::Cell;
 pub use error::{ReadError, quoted};
 use number::Evidence;
 pub use number::{Mark, is_number, split_unit};
+pub use time::Times;
 
 /// The largest file that is read.
 pub const MAX_FILE_BYTES: usize = 256 << 20;

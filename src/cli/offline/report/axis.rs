@@ -56,13 +56,27 @@ impl Axis {
 
     /// From zero to the largest of some shares, in percent.
     pub fn shares(title: &'static str, values: impl Iterator<Item = f64>) -> Self {
-        let largest = values.fold(0.05, f64::max);
+        Self::linear(title, values.fold(0.05, f64::max), |share| {
+            format!("{}%", units::count((100.0 * share).round() as usize))
+        })
+    }
+
+    /// From zero to the largest of some amounts.
+    pub fn amounts(title: &'static str, values: impl Iterator<Item = f64>) -> Self {
+        Self::linear(title, values.fold(1e-9, f64::max), |amount| match units::figures(amount) {
+            text if text.contains('.') && !text.contains('e') => {
+                text.trim_end_matches('0').trim_end_matches('.').into()
+            }
+            text => text,
+        })
+    }
+
+    fn linear(title: &'static str, largest: f64, label: fn(f64) -> String) -> Self {
         let decade = 10_f64.powf((largest / 5.0).log10().floor());
         let step = [1.0, 2.0, 5.0].map(|round| round * decade).into_iter().find(|step| largest / step <= 5.0);
         let step = step.unwrap_or(10.0 * decade);
         let steps = (largest / step).ceil().min(MAX_TICKS as f64);
-        let ticks = (0..=steps as u32).map(|index| f64::from(index) * step);
-        let ticks = ticks.map(|share| (share, format!("{}%", units::count((100.0 * share).round() as usize))));
+        let ticks = (0..=steps as u32).map(|index| f64::from(index) * step).map(|tick| (tick, label(tick)));
         Self { title, low: 0.0, high: steps * step, ticks: ticks.collect(), scale: |value| value }
     }
 
@@ -111,7 +125,7 @@ mod tests {
 
         #[test]
         fn any_value_lies_on_any_axis(values in vec(-1e20..1e20, 0..4), value in prop::num::f64::ANY) {
-            for axis in [Axis::bytes, Axis::seconds, Axis::shares].map(|axis| axis("", values.iter().copied())) {
+            for axis in [Axis::bytes, Axis::seconds, Axis::shares, Axis::amounts].map(|axis| axis("", values.iter().copied())) {
                 prop_assert!((0.0..=1.0).contains(&axis.fraction(value)));
                 prop_assert!((2..=MAX_TICKS).contains(&axis.ticks.len()));
             }

@@ -1,10 +1,11 @@
-//! A replay as one HTML page, with no scripts and nothing to fetch, so that it can be mailed.
+//! A replay or a forecast as one HTML page, with no scripts and nothing to fetch, so that it can be mailed.
 //!
 //! Every chart and list draws a bounded number of things, so the page stays small for any history.
 
 mod accuracy;
 mod axis;
 mod chart;
+pub mod forecast;
 mod runtime;
 mod savings;
 
@@ -35,41 +36,26 @@ impl Report<'_> {
     pub fn to_html(&self) -> String {
         let costs = Cost::of_each(self.rows);
         let kinds = self.runs.iter().map(|run| &run.setting.kind).unique().count();
-        let page = html! {
-            (DOCTYPE)
-            html lang="en" {
-                head {
-                    meta charset="utf-8";
-                    meta name="viewport" content="width=device-width, initial-scale=1";
-                    meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'";
-                    title { "simsize: " (harmless(self.source)) }
-                    style { (PreEscaped(include_str!("style.css"))) }
-                }
-                body {
-                    header {
-                        p.source {
-                            b { "simsize" } " replay of " (harmless(self.source)) " · " (units::runs(self.runs.len()))
-                            @if kinds > 1 { " of " (count(kinds)) " kinds" }
-                        }
-                        (savings::headline(self.rows))
-                    }
-                    main {
-                        @if !costs.is_empty() {
-                            (savings::comparison(&costs, self.rows))
-                            (accuracy::of_peaks(self.rows))
-                            (accuracy::learning(self.rows))
-                        }
-                        (runtime::cards(self.runs))
-                        @if !costs.is_empty() {
-                            (accuracy::parameters(self.runs))
-                            @if kinds > 1 { (savings::by_kind(self.runs, self.rows)) }
-                        }
-                    }
-                    footer { @if !costs.is_empty() { (self.method()) } }
-                }
+        let header = html! {
+            p.source {
+                b { "simsize" } " replay of " (harmless(self.source)) " · " (units::runs(self.runs.len()))
+                @if kinds > 1 { " of " (count(kinds)) " kinds" }
+            }
+            (savings::headline(self.rows))
+        };
+        let main = html! {
+            @if !costs.is_empty() {
+                (savings::comparison(&costs, self.rows))
+                (accuracy::of_peaks(self.rows))
+                (accuracy::learning(self.rows))
+            }
+            (runtime::cards(self.runs))
+            @if !costs.is_empty() {
+                (accuracy::parameters(self.runs))
+                @if kinds > 1 { (savings::by_kind(self.runs, self.rows)) }
             }
         };
-        page.into_string()
+        document(self.source, header, main, html! { @if !costs.is_empty() { (self.method()) } })
     }
 
     fn method(&self) -> Markup {
@@ -90,6 +76,36 @@ impl Report<'_> {
                 (percent(self.policy.oom_risk)) "."
             }
         }
+    }
+}
+
+/// A whole page about the file `source`.
+fn document(source: &str, header: Markup, main: Markup, footer: Markup) -> String {
+    let page = html! {
+        (DOCTYPE)
+        html lang="en" {
+            head {
+                meta charset="utf-8";
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'";
+                title { "simsize: " (harmless(source)) }
+                style { (PreEscaped(include_str!("style.css"))) }
+            }
+            body { header { (header) } main { (main) } footer { (footer) } }
+        }
+    };
+    page.into_string()
+}
+
+/// One of the command line's tables.
+fn table(columns: &[&str], rows: impl Iterator<Item = Vec<String>>) -> Markup {
+    html! {
+        div.scroll { table.plain {
+            tr { @for column in columns { th scope="col" { (column) } } }
+            @for row in rows {
+                tr { @for (index, cell) in row.iter().enumerate() { @if index == 0 { th scope="row" { (cell) } } @else { td { (cell) } } } }
+            }
+        } }
     }
 }
 

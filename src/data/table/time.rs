@@ -5,8 +5,7 @@ use jiff::Timestamp;
 use jiff::civil::DateTime;
 use jiff::tz::Offset;
 
-use crate::data::ReadError;
-use crate::data::table::{Cell, Table};
+use super::{Cell, ReadError, Table};
 
 const DATES: [&str; 9] =
     ["%Y/%m/%d", "%Y-%m-%d", "%d.%m.%Y", "%d %b %Y", "%d %B %Y", "%d-%b-%Y", "%b %d, %Y", "%B %d, %Y", "%b %d %Y"];
