@@ -3,10 +3,11 @@
 use std::error::Error;
 use std::fs::{self, File};
 use std::hint::{black_box, spin_loop};
-use std::io::{self, Read};
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::net::TcpListener;
 use std::process::{self, Command};
 use std::str::FromStr;
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, UNIX_EPOCH};
 use std::{env, thread};
 
 const USAGE: &str = "steps:
@@ -23,6 +24,8 @@ const USAGE: &str = "steps:
   print TEXT            write a line to standard output
   write PATH TEXT       write a line to a file
   observe NAME=NUMBER   report a number to the launcher
+  gauge PORT HIGH LOW SECONDS PERIOD
+                        serve the metric `tasks`: HIGH for the first SECONDS of each PERIOD of Unix time, else LOW
   exit CODE";
 
 const MIB: f64 = 1024.0 * 1024.0;
@@ -78,6 +81,7 @@ fn take(step: &str, words: &mut Words) -> Outcome {
         "print" => println!("{}", words.parse::<String>()?),
         "write" => fs::write(words.parse::<String>()?, words.parse::<String>()? + "\n")?,
         "observe" => fs::write(env::var("SIMSIZE_OBSERVED")?, words.parse::<String>()? + "\n")?,
+        "gauge" => serve_gauge(words.parse()?, [words.parse()?, words.parse()?], words.parse()?, words.parse()?)?,
         "exit" => process::exit(words.parse()?),
         _ => return Err(USAGE.into()),
     }
@@ -127,6 +131,17 @@ fn reread(bytes: usize, duration: Duration) -> io::Result<()> {
     while start.elapsed() < duration {
         io::copy(&mut File::open(path)?, &mut io::sink())?;
         thread::sleep(Duration::from_millis(250));
+    }
+    Ok(())
+}
+
+fn serve_gauge(port: u16, [high, low]: [f64; 2], seconds: u64, period: u64) -> Outcome {
+    for stream in TcpListener::bind(("0.0.0.0", port))?.incoming() {
+        let mut stream = stream?;
+        BufReader::new(&stream).lines().map_while(Result::ok).find(String::is_empty);
+        let tasks = if UNIX_EPOCH.elapsed()?.as_secs() % period < seconds { high } else { low };
+        // A scrape that has given up is no reason to stop.
+        write!(stream, "HTTP/1.0 200 OK\r\nContent-Type: text/plain\r\n\r\ntasks {tasks}\n").ok();
     }
     Ok(())
 }

@@ -32,10 +32,20 @@ launcher:
   enabled: true
 
 webhook:
-  # -- Size adopted pods as they are created, for profiles in mode Apply. No other pod passes through it.
+  # -- Size pods as they are created, for profiles in mode Apply and pools with `resources`. No other pod passes through it.
   enabled: true
   # -- The API server must be able to reach the operator's pod on this port.
   port: 8443
+
+pools:
+  # -- The kinds that pools may scale. Add your own, or {apiGroup: "*", resource: "*"} for any.
+  targets:
+    - {apiGroup: apps, resource: deployments}
+    - {apiGroup: apps, resource: statefulsets}
+    - {apiGroup: apps, resource: replicasets}
+    - {apiGroup: "", resource: replicationcontrollers}
+  # -- Metrics that a pool may read from any namespace, such as those of a shared queue.
+  sharedMetrics: []
 
 prometheus:
   # -- Your own Prometheus, Thanos, Mimir or VictoriaMetrics, with any path prefix. Empty: a small one is bundled.
@@ -59,7 +69,7 @@ prometheus:
       tag: v3.5.0
       pullPolicy: IfNotPresent
     scrapeInterval: 10s
-    # -- Samples matter only until their run is recorded.
+    # -- Samples matter only until their run is recorded, and to warm pools up after a restart.
     retention: 2d
     # -- A PersistentVolumeClaim for the samples. Empty: they go with the pod.
     existingClaim: ""

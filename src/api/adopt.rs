@@ -6,6 +6,8 @@ use kube::KubeSchema;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::Mode;
+
 /// Learn from, and optionally size, pods that something else creates.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, KubeSchema)]
 #[serde(rename_all = "camelCase")]
@@ -17,7 +19,7 @@ pub struct Adopt {
     pub selector: LabelSelector,
     /// Recommend (default): learn, and show what Apply would save. Apply: also size new pods, and resize running ones.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub mode: Option<AdoptMode>,
+    pub mode: Option<Mode>,
     /// The container to size; pods without it are left alone. Default: the one named main, or else the first.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub container: Option<String>,
@@ -34,15 +36,6 @@ pub struct Adopt {
     /// Managed: the memory limit is the request, and a wrong guess costs a retry.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub limits: Option<Limits>,
-}
-
-/// Whether pods are changed.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[expect(missing_docs, reason = "variant docs would turn the schema's enum into a oneOf")]
-pub enum AdoptMode {
-    #[default]
-    Recommend,
-    Apply,
 }
 
 /// What may happen to an adopted pod's limits.

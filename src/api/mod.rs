@@ -8,23 +8,28 @@ pub mod names;
 mod run_history;
 mod scalars;
 mod simulation_job;
+mod simulation_pool;
 mod sizing_profile;
 mod sweep;
 
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 use kube::CustomResourceExt;
 
-pub use adopt::{Adopt, AdoptMode, AdoptedTotals, GroupKey, Limits, ParameterSource};
+pub use adopt::{Adopt, AdoptedTotals, GroupKey, Limits, ParameterSource};
 pub use job_status::{Finish, MemoryTotals, Phase, RunCounts, SimulationJobStatus};
 pub use run_history::{RunHistory, RunHistorySpec};
-pub use scalars::{Amount, Period, Scalar};
+pub use scalars::{Amount, Mode, Period, Scalar};
 pub use simulation_job::{File, Goal, JobMetadata, RankMode, Ranks, SimulationJob, SimulationJobSpec, Span};
+pub use simulation_pool::{
+    AmountRange, Demand, PoolResources, Replicas, Requests, SimulationPool, SimulationPoolSpec, SimulationPoolStatus,
+    TargetRef,
+};
 pub use sizing_profile::{
     CpuPolicy, MemoryPolicy, RuntimePolicy, SizingProfile, SizingProfileSpec, SizingProfileStatus,
 };
 pub use sweep::{Axis, ConfigMapKey, Range, SweepSpec};
 
 /// The definition of every resource.
-pub fn definitions() -> [CustomResourceDefinition; 3] {
-    [SimulationJob::crd(), SizingProfile::crd(), RunHistory::crd()]
+pub fn definitions() -> [CustomResourceDefinition; 4] {
+    [SimulationJob::crd(), SizingProfile::crd(), SimulationPool::crd(), RunHistory::crd()]
 }

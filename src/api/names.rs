@@ -22,6 +22,10 @@ pub const FILE_PREFIX: &str = "simsize.dev/file-";
 pub const ORIGINAL: &str = "simsize.dev/original-resources";
 /// Annotation on a pod: a queue has charged its quota for this size.
 pub const QUEUED: &str = "simsize.dev/queued";
+/// Annotation on a pool's pod: the deletion cost that simsize gave it, which tells that from its owner's.
+pub const RANKED: &str = "simsize.dev/deletion-cost";
+/// Kubernetes' annotation for which of a ReplicaSet's pods go first.
+pub const DELETION_COST: &str = "controller.kubernetes.io/pod-deletion-cost";
 /// Kubernetes' annotation on the pods of an Indexed Job.
 pub const COMPLETION_INDEX: &str = "batch.kubernetes.io/job-completion-index";
 

@@ -28,6 +28,14 @@ impl JsonSchema for Amount {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Period(#[schemars(length(max = 32), pattern(r"^([0-9]+(\.[0-9]+)? ?(ms|s|m|h|d) ?)+$"))] pub String);
 
+/// Whether anything is changed.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[expect(missing_docs, reason = "variant docs would turn the schema's enum into a oneOf")]
+pub enum Mode {
+    Recommend,
+    Apply,
+}
+
 /// A number, a boolean or text. A schema can only say "anything", so the operator checks the rest.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Scalar(pub serde_json::Value);

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::{Adopt, AdoptedTotals, Amount};
 use crate::sizing::{memory, runtime};
 
-const MIN_WITHIN_MAX: &str =
+pub(super) const MIN_WITHIN_MAX: &str =
     "!has(self.min) || !has(self.max) || quantity(string(self.min)).compareTo(quantity(string(self.max))) <= 0";
 
 /// Bounds and methods for the runs of one simulator.

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 use futures::StreamExt;
 use k8s_openapi::NamespaceResourceScope;
+use k8s_openapi::api::autoscaling::v1::HorizontalPodAutoscaler;
 use k8s_openapi::api::batch::v1::Job;
 use k8s_openapi::api::core::v1::{Container, LimitRange, Node, Pod, PodSpec, ResourceQuota};
 use kube::api::{PartialObjectMeta, Patch, PatchParams, PostParams};
@@ -19,7 +20,7 @@ use serde_json::json;
 use super::conditions::Notice;
 use super::resources::Surroundings;
 use super::wake::{self, Waker, Wakes, Watched};
-use crate::api::{RunHistory, SimulationJob, SizingProfile, names};
+use crate::api::{RunHistory, SimulationJob, SimulationPool, SizingProfile, names};
 
 /// The API server refuses an Event with a longer note.
 const LONGEST_NOTE_BYTES: usize = 1024;
@@ -34,6 +35,8 @@ pub struct Cluster {
     pub client: Client,
     pub simulation_jobs: Store<DeserializeGuard<SimulationJob>>,
     pub profiles: Store<DeserializeGuard<SizingProfile>>,
+    pub pools: Store<DeserializeGuard<SimulationPool>>,
+    pub autoscalers: Store<HorizontalPodAutoscaler>,
     pub histories: Store<PartialObjectMeta<RunHistory>>,
     /// Only simsize's own.
     pub jobs: Store<Job>,
@@ -51,6 +54,7 @@ pub struct Cluster {
 pub struct ControllerWakes {
     pub jobs: Wakes<DeserializeGuard<SimulationJob>>,
     pub profiles: Wakes<DeserializeGuard<SizingProfile>>,
+    pub pools: Wakes<DeserializeGuard<SimulationPool>>,
     pub pods: Wakes<Pod>,
 }
 
@@ -61,9 +65,12 @@ impl Cluster {
             (wake::channel(), wake::channel(), wake::channel());
         let (waker, owner_waker, pod_owner_waker) = (job_waker.clone(), job_waker.clone(), job_waker.clone());
         let (own_waker, history_waker) = (profile_waker.clone(), profile_waker.clone());
+        let (pool_waker, pools) = wake::channel();
         let cluster = Self {
             simulation_jobs: follow(&client, "", |_| {}, move |job| waker.wake_object(job)),
             profiles: follow(&client, "", |_| {}, move |profile| own_waker.wake_object(profile)),
+            pools: follow(&client, "", |_| {}, move |pool| pool_waker.wake_object(pool)),
+            autoscalers: follow(&client, "", |it: &mut HorizontalPodAutoscaler| it.annotations_mut().clear(), |_| {}),
             histories: follow(
                 &client,
                 names::PROFILE,
@@ -87,7 +94,7 @@ impl Cluster {
             recorder: Recorder::new(client.clone(), "simsize".into()),
             client,
         };
-        (cluster, ControllerWakes { jobs, profiles, pods })
+        (cluster, ControllerWakes { jobs, profiles, pools, pods })
     }
 
     /// Waits until every cache has been filled once.
@@ -95,6 +102,8 @@ impl Cluster {
         tokio::try_join!(
             self.simulation_jobs.wait_until_ready(),
             self.profiles.wait_until_ready(),
+            self.pools.wait_until_ready(),
+            self.autoscalers.wait_until_ready(),
             self.histories.wait_until_ready(),
             self.jobs.wait_until_ready(),
             self.pods.wait_until_ready(),
@@ -165,8 +174,13 @@ pub fn api_beside<K: Namespaced>(client: &Client, beside: &impl Resource) -> Api
 }
 
 /// The cached objects in the namespace of `beside`.
-fn cached_beside<K: Watched>(store: &Store<K>, beside: &impl Resource) -> Vec<Arc<K>> {
+pub fn cached_beside<K: Watched>(store: &Store<K>, beside: &impl Resource) -> Vec<Arc<K>> {
     store.state_filter(|object| object.meta().namespace == beside.meta().namespace)
+}
+
+/// The cached objects that could be read.
+pub fn readable<K>(cached: &[Arc<DeserializeGuard<K>>]) -> impl Iterator<Item = &K> {
+    cached.iter().filter_map(|guard| guard.0.as_ref().ok())
 }
 
 /// Creates an object, or gives none if one of its name exists.

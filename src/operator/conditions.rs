@@ -99,7 +99,7 @@ impl Conditions {
     }
 
     pub fn holds(&self, topic: Topic) -> bool {
-        self.list.iter().any(|condition| condition.type_ == format!("{topic:?}") && condition.status == "True")
+        holds(&self.list, topic)
     }
 
     pub fn remove(&mut self, topic: Topic) {
@@ -109,6 +109,10 @@ impl Conditions {
     pub fn finish(self) -> (Vec<Condition>, Vec<Notice>) {
         (self.list, self.notices)
     }
+}
+
+pub fn holds(conditions: &[Condition], topic: Topic) -> bool {
+    conditions.iter().any(|condition| condition.type_ == format!("{topic:?}") && condition.status == "True")
 }
 
 /// A time as the API server stores it, so that an unchanged status compares equal to the stored one.

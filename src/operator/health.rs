@@ -5,12 +5,15 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::{Context as _, Result};
 use axum::Router;
+use axum::extract::State;
 use axum::http::StatusCode;
 use axum::routing::get;
 use tokio::net::TcpListener;
 
+use super::cluster::readable;
+use super::{Context, pool};
 use crate::usage::Prometheus;
 
 const PROBE_EVERY: Duration = Duration::from_secs(10);
@@ -72,14 +75,22 @@ impl Health {
             tokio::time::sleep(if fault.is_some() { PROBE_WHILE_DOWN_EVERY } else { PROBE_EVERY }).await;
         }
     }
+}
 
-    /// Serves the kubelet's probes. Sweeps go on without Prometheus, so readiness does not depend on it.
-    pub async fn serve(self: Arc<Self>, address: SocketAddr) -> Result<()> {
-        let listener = TcpListener::bind(address).await.with_context(|| format!("cannot listen on {address}"))?;
-        let ready = move || async move {
-            if self.is_ready.load(Ordering::Relaxed) { StatusCode::OK } else { StatusCode::SERVICE_UNAVAILABLE }
-        };
-        let routes = Router::new().route("/healthz", get(StatusCode::OK)).route("/readyz", get(ready));
-        Ok(axum::serve(listener, routes).await?)
-    }
+/// Serves the kubelet's probes and the metrics. Sweeps go on without Prometheus, so readiness does not depend on it.
+pub(super) async fn serve(context: Arc<Context>, address: SocketAddr) -> Result<()> {
+    let listener = TcpListener::bind(address).await.with_context(|| format!("cannot listen on {address}"))?;
+    let routes = Router::new()
+        .route("/healthz", get(StatusCode::OK))
+        .route("/readyz", get(ready))
+        .route("/metrics", get(metrics));
+    Ok(axum::serve(listener, routes.with_state(context)).await?)
+}
+
+async fn ready(State(context): State<Arc<Context>>) -> StatusCode {
+    if context.health.is_ready.load(Ordering::Relaxed) { StatusCode::OK } else { StatusCode::SERVICE_UNAVAILABLE }
+}
+
+async fn metrics(State(context): State<Arc<Context>>) -> String {
+    pool::metrics(&readable(&context.cluster.pools.state()).collect::<Vec<_>>())
 }

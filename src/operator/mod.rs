@@ -9,7 +9,9 @@ mod fate;
 mod health;
 pub mod history;
 pub mod job;
+mod labels;
 mod meter;
+mod pool;
 mod profile;
 pub mod release;
 mod resize;
@@ -89,6 +91,7 @@ pub async fn run(
                 resize::control(context.clone()),
                 job::control(context.clone(), wakes.jobs),
                 profile::control(context.clone(), wakes.profiles),
+                pool::control(context.clone(), wakes.pools),
                 release::control(context.clone(), wakes.pods),
                 context.health.watch_prometheus(&context.prometheus, wake_all),
             )
@@ -101,7 +104,7 @@ pub async fn run(
     };
     tokio::select! {
         result = control => result,
-        Some(result) = OptionFuture::from(listen.map(|address| context.health.clone().serve(address))) => result,
+        Some(result) = OptionFuture::from(listen.map(|address| health::serve(context.clone(), address))) => result,
         _ = terminate.recv() => Ok(()),
         _ = tokio::signal::ctrl_c() => Ok(()),
     }

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::fs;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -11,11 +12,14 @@ use prometheus_http_query::response::{InstantVector, RangeVector, Sample};
 use reqwest::header::{AUTHORIZATION, HeaderMap, HeaderName, HeaderValue};
 use reqwest::{Certificate, Url};
 
+use super::demand::{self, Gauge, Source};
 use super::need::{Moment, Samples, Usage, WORKING_SET};
 use super::query::{self, Page, Target};
 
 const RUNNING_PODS_A_QUERY: usize = 500;
 const TIMEOUT: Duration = Duration::from_secs(10);
+/// By default Thanos and VictoriaMetrics answer with part of the data, which would look like less use.
+const WHOLE_ANSWERS: [(&str, &str); 2] = [("partial_response", "false"), ("deny_partial_response", "1")];
 
 /// Where Prometheus is, and how to be let in.
 #[derive(Clone, clap::Args)]
@@ -30,6 +34,9 @@ pub struct Connection {
     /// A label that every series must have, such as this cluster's name; may be repeated
     #[arg(long = "prometheus-matcher", value_name = "NAME=VALUE", value_parser = matcher)]
     pub matchers: Vec<(String, String)>,
+    /// A metric that pools may read in every namespace, not only their own; may be repeated
+    #[arg(long = "prometheus-shared-metric", value_name = "NAME")]
+    pub shared_metrics: Vec<String>,
     /// Trust these PEM certificates instead of the system's
     #[arg(long = "prometheus-ca-file", value_name = "FILE")]
     pub ca_file: Option<PathBuf>,
@@ -51,9 +58,7 @@ fn name_and_value(text: &str) -> Result<(String, String)> {
 
 fn matcher(text: &str) -> Result<(String, String)> {
     let (name, value) = name_and_value(text)?;
-    let is_label =
-        name.starts_with(|c: char| !c.is_ascii_digit()) && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
-    ensure!(is_label, "{name:?} is not a label name");
+    ensure!(query::is_label_name(&name), "{name:?} is not a label name");
     Ok((name, value))
 }
 
@@ -104,7 +109,7 @@ impl Prometheus {
     pub async fn measure(&self, namespace: &str, targets: &[Target]) -> Result<Vec<Option<Usage>>> {
         let mut pods = HashMap::new();
         for page in Page::covering(targets) {
-            for series in self.fetch(namespace, &page).await? {
+            for series in self.range(page.promql(namespace, &self.connection.matchers), page.range()).await? {
                 add_series(&mut pods, &series);
             }
         }
@@ -132,8 +137,57 @@ impl Prometheus {
         Ok(values.into_iter().filter_map(|(pod, values)| Some((pod, Moment::new(&values)?))).collect())
     }
 
+    /// The cores that running pods use, by pod and container.
+    pub async fn cores(&self, namespace: &str, pods: &[String]) -> Result<HashMap<String, HashMap<String, f64>>> {
+        let mut cores = HashMap::<_, HashMap<_, _>>::new();
+        for page in pods.chunks(RUNNING_PODS_A_QUERY) {
+            let answer = self.instant(demand::cores_now(namespace, page, &self.connection.matchers)).await?;
+            for (mut labels, sample) in
+                answer.into_iter().map(InstantVector::into_inner).filter(|(_, it)| is_amount(it))
+            {
+                if let Some((pod, container)) = labels.remove("pod").zip(labels.remove("container")) {
+                    cores.entry(pod).or_default().insert(container, sample.value());
+                }
+            }
+        }
+        Ok(cores)
+    }
+
+    /// A gauge's value, unless it is missing, stale or no amount.
+    pub async fn gauge(&self, namespace: &str, gauge: &Gauge) -> Result<Option<f64>> {
+        let answer = self.instant(self.gauge_query(namespace, gauge)).await?;
+        Ok(answer.first().map(InstantVector::sample).filter(|sample| is_amount(sample)).map(Sample::value))
+    }
+
+    /// The demand in each of these steps, which end at their number times `step_seconds` in Unix time.
+    pub async fn history(
+        &self,
+        namespace: &str,
+        source: &Source,
+        steps: Range<i64>,
+        step_seconds: i64,
+        interval_seconds: i64,
+    ) -> Result<Vec<Option<f64>>> {
+        let resolution = demand::resolution(step_seconds, interval_seconds);
+        let level = match source {
+            Source::Gauge(gauge) => self.gauge_query(namespace, gauge),
+            Source::Cores(pods) => demand::cores_over(namespace, pods, &self.connection.matchers, resolution),
+        };
+        let range = (steps.start.max(0) * step_seconds, (steps.end - 1) * step_seconds, step_seconds);
+        let answer = self.range(demand::peaks(level, step_seconds, resolution), range).await?;
+        let samples = answer.iter().flat_map(RangeVector::samples).filter(|sample| is_amount(sample));
+        let by_step: HashMap<_, _> = samples.map(|it| (it.timestamp() as i64 / step_seconds, it.value())).collect();
+        Ok(steps.map(|step| by_step.get(&step).copied()).collect())
+    }
+
+    fn gauge_query(&self, namespace: &str, gauge: &Gauge) -> String {
+        let is_shared = self.connection.shared_metrics.iter().any(|name| name == gauge.metric());
+        gauge.promql(Some(namespace).filter(|_| !is_shared), &self.connection.matchers)
+    }
+
     async fn instant(&self, promql: String) -> Result<Vec<InstantVector>> {
         let mut request = self.client.query(promql);
+        request = WHOLE_ANSWERS.into_iter().fold(request, |request, (name, value)| request.query(name, value));
         if let Some(credentials) = self.credentials()? {
             request = request.header(AUTHORIZATION, credentials);
         }
@@ -141,12 +195,9 @@ impl Prometheus {
         data.into_vector().map_err(|_| anyhow!("it did not answer an instant query with a vector"))
     }
 
-    async fn fetch(&self, namespace: &str, page: &Page<'_>) -> Result<Vec<RangeVector>> {
-        let (start, end, step) = page.range();
-        let promql = page.promql(namespace, &self.connection.matchers);
+    async fn range(&self, promql: String, (start, end, step): (i64, i64, i64)) -> Result<Vec<RangeVector>> {
         let mut request = self.client.query_range(promql, start, end, step as f64);
-        // By default Thanos and VictoriaMetrics answer with part of the data, which would look like a smaller run.
-        request = request.query("partial_response", false).query("deny_partial_response", 1);
+        request = WHOLE_ANSWERS.into_iter().fold(request, |request, (name, value)| request.query(name, value));
         if let Some(credentials) = self.credentials()? {
             request = request.header(AUTHORIZATION, credentials);
         }

@@ -102,8 +102,7 @@ pub(super) fn latest(namespace: &str, container: &str, pods: &[String], matchers
 }
 
 fn selector(namespace: &str, pods: &[impl AsRef<str>], matchers: &[(String, String)]) -> String {
-    let pods = pods.iter().map(|pod| pod.as_ref().replace('.', r"\.")).join("|");
-    let own = [format!("namespace={}", quoted(namespace)), format!("pod=~{}", quoted(&pods))];
+    let own = [format!("namespace={}", quoted(namespace)), format!("pod=~{}", quoted(&any_of(pods)))];
     own.into_iter().chain(equalities(matchers)).join(",")
 }
 
@@ -112,12 +111,21 @@ pub(super) fn probe(matchers: &[(String, String)]) -> String {
     format!("count({WORKING_SET}{{{}}})", equalities(matchers).join(","))
 }
 
-fn equalities(matchers: &[(String, String)]) -> impl Iterator<Item = String> {
+/// A regular expression for just these objects' names, in which only a dot means anything.
+pub(super) fn any_of(names: &[impl AsRef<str>]) -> String {
+    names.iter().map(|name| name.as_ref().replace('.', r"\.")).join("|")
+}
+
+pub(super) fn is_label_name(name: &str) -> bool {
+    name.starts_with(|c: char| !c.is_ascii_digit()) && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+}
+
+pub(super) fn equalities(matchers: &[(String, String)]) -> impl Iterator<Item = String> {
     matchers.iter().map(|(name, value)| format!("{name}={}", quoted(value)))
 }
 
 /// Every JSON string is a PromQL string.
-fn quoted(text: &str) -> String {
+pub(super) fn quoted(text: &str) -> String {
     serde_json::Value::from(text).to_string()
 }
 

@@ -141,6 +141,12 @@ pub fn system(arguments: &str) -> String {
     run("kubectl", &["-n", "simsize-system"].into_iter().chain(arguments.split(' ')).collect::<Vec<_>>(), "").unwrap()
 }
 
+pub fn operator_metrics() -> String {
+    let pod = system("get pods -o name").lines().find(|pod| !pod.contains("prometheus")).unwrap().replace("pod/", "");
+    let path = format!("/api/v1/namespaces/simsize-system/pods/{pod}:8080/proxy/metrics");
+    run("kubectl", &["get", "--raw", &path], "").unwrap()
+}
+
 #[track_caller]
 pub fn until<T>(what: &str, mut look: impl FnMut() -> Option<T>) -> T {
     let start = Instant::now();
@@ -156,6 +162,11 @@ pub fn until<T>(what: &str, mut look: impl FnMut() -> Option<T>) -> T {
 impl Namespace {
     pub fn new() -> Self {
         Self::create(Some(CLUSTER.read().unwrap_or_else(PoisonError::into_inner)), None)
+    }
+
+    /// Taking the shared lock twice could deadlock with a test that waits to run alone.
+    pub fn pair() -> (Self, Self) {
+        (Self::new(), Self::create(None, None))
     }
 
     pub fn alone() -> Self {
@@ -299,9 +310,12 @@ impl Drop for Namespace {
     fn drop(&mut self) {
         if panicking() {
             let events = "events --types Warning";
-            for query in
-                ["get sj,sp -o jsonpath={.items[*].status}", "get pods", events, "logs --tail 20 -l simsize.dev/job"]
-            {
+            for query in [
+                "get sj,sp,pool -o jsonpath={.items[*].status}",
+                "get pods",
+                events,
+                "logs --tail 20 -l simsize.dev/job",
+            ] {
                 eprintln!("{}", self.run("kubectl", query, "").unwrap_or_else(|error| error));
             }
             eprintln!("{}", self.try_simsize("runs sim", "").unwrap_or_default());

@@ -1,4 +1,4 @@
-{{/* The bundled Prometheus keeps pods' usage from every kubelet's cAdvisor, and nothing else. */}}
+{{/* The bundled Prometheus keeps pods' usage from every kubelet's cAdvisor, and the metrics of pods that ask for it. */}}
 {{- define "simsize.prometheusConfig" -}}
 global:
   scrape_interval: {{ .scrapeInterval }}
@@ -19,4 +19,18 @@ scrape_configs:
       - source_labels: [pod, __name__]
         regex: .+;container_(memory|cpu|network|fs_reads|fs_writes|pressure|spec|start_time)_.+
         action: keep
+  - job_name: queues
+    # A pod cannot claim another's namespace, or fill the store.
+    honor_labels: false
+    sample_limit: 2000
+    kubernetes_sd_configs:
+      - role: pod
+        selectors: [{role: pod, label: simsize.dev/scrape=true}]
+    relabel_configs:
+      - {source_labels: [__meta_kubernetes_pod_container_port_name, __meta_kubernetes_pod_phase], regex: metrics;Running, action: keep}
+      - {source_labels: [__meta_kubernetes_namespace], target_label: namespace}
+      - {source_labels: [__meta_kubernetes_pod_name], target_label: pod}
+    metric_relabel_configs:
+      # Only kubelets may say what pods and nodes use.
+      - {source_labels: [__name__], regex: (container|machine|node)_.*, action: drop}
 {{- end }}

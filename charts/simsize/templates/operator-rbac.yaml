@@ -7,8 +7,10 @@ metadata:
   labels: {{- include "simsize.labels" (list . "operator") | nindent 4 }}
 rules:
   # Users own the spec, and the operator the status.
-  - {apiGroups: [simsize.dev], resources: [simulationjobs], verbs: [get, list, watch]}
-  - {apiGroups: [simsize.dev], resources: [simulationjobs/status, sizingprofiles/status], verbs: [patch]}
+  - {apiGroups: [simsize.dev], resources: [simulationjobs, simulationpools], verbs: [get, list, watch]}
+  - apiGroups: [simsize.dev]
+    resources: [simulationjobs/status, simulationpools/status, sizingprofiles/status]
+    verbs: [patch]
   # A job's profile is created when it is missing.
   - {apiGroups: [simsize.dev], resources: [sizingprofiles], verbs: [get, list, watch, create]}
   # Finished runs are stored in chunks, and old chunks are thinned out.
@@ -20,12 +22,17 @@ rules:
   # A running pod is grown in place before it is killed for memory.
   - {apiGroups: [""], resources: [pods/resize], verbs: [patch]}
   {{- if .Values.webhook.enabled }}
-  # The operator keeps its one webhook configuration, which exists only while a profile is in mode Apply.
+  # The operator keeps its one webhook configuration, which exists only while a profile or a pool sizes pods.
   - apiGroups: [admissionregistration.k8s.io]
     resources: [mutatingwebhookconfigurations]
     resourceNames: [simsize]
     verbs: [get, create, patch, delete]
   {{- end }}
+  # A pool sets its target's replicas, and nothing else of it, unless an HPA already does.
+  {{- range .Values.pools.targets }}
+  - {apiGroups: [{{ quote .apiGroup }}], resources: ["{{ .resource }}/scale"], verbs: [get, patch]}
+  {{- end }}
+  - {apiGroups: [autoscaling], resources: [horizontalpodautoscalers], verbs: [list, watch]}
   # A sweep's CSV is read, and its ledger is written.
   - {apiGroups: [""], resources: [configmaps], verbs: [get, create, update]}
   # The ranks of a run get a headless Service and an ssh key. No Secret can be read.

@@ -52,6 +52,9 @@ spec:
             {{- range $label, $value := $prometheus.matchers }}
             - {{ include "simsize.argument" (printf "--prometheus-matcher=%s=%s" $label $value) }}
             {{- end }}
+            {{- range .Values.pools.sharedMetrics }}
+            - "--prometheus-shared-metric={{ . }}"
+            {{- end }}
             {{- with $prometheus.username }}
             - {{ include "simsize.argument" (print "--prometheus-username=" .) }}
             {{- end }}

@@ -14,6 +14,8 @@ rules:
   # Kubelets are scraped directly. Going through the API server needs nodes/proxy, which can run commands in any pod.
   - {apiGroups: [""], resources: [nodes], verbs: [list, watch]}
   - {apiGroups: [""], resources: [nodes/metrics], verbs: [get]}
+  # It finds the pods that ask to be scraped for a pool's metric.
+  - {apiGroups: [""], resources: [pods], verbs: [list, watch]}
 ---
 apiVersion: v1
 kind: ConfigMap

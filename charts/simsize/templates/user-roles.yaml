@@ -7,7 +7,9 @@ metadata:
     {{- include "simsize.labels" (list . "users") | nindent 4 }}
     rbac.authorization.k8s.io/aggregate-to-view: "true"
 rules:
-  - {apiGroups: [simsize.dev], resources: [simulationjobs, sizingprofiles, runhistories], verbs: [get, list, watch]}
+  - apiGroups: [simsize.dev]
+    resources: [simulationjobs, simulationpools, sizingprofiles, runhistories]
+    verbs: [get, list, watch]
 ---
 # Whoever may create Jobs there may run sweeps, and import or purge history. `edit` includes `view`, and `admin` both.
 apiVersion: rbac.authorization.k8s.io/v1
@@ -19,5 +21,5 @@ metadata:
     rbac.authorization.k8s.io/aggregate-to-edit: "true"
 rules:
   - apiGroups: [simsize.dev]
-    resources: [simulationjobs, sizingprofiles, runhistories]
+    resources: [simulationjobs, simulationpools, sizingprofiles, runhistories]
     verbs: [create, update, patch, delete, deletecollection]

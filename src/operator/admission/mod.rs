@@ -1,4 +1,4 @@
-//! The mutating webhook that sizes adopted pods.
+//! The mutating webhook that sizes adopted pods and those of pools.
 
 mod mutation;
 mod registration;
@@ -9,6 +9,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context as _, Result};
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelector;
+use kube::ResourceExt;
 use rustls::ServerConfig;
 use rustls::crypto::CryptoProvider;
 use rustls::pki_types::PrivatePkcs8KeyDer;
@@ -18,7 +20,8 @@ use tokio::time::{Instant, sleep};
 pub use registration::unregister;
 
 use super::Context;
-use super::cluster::describe;
+use super::cluster::{describe, readable};
+use super::pool::NewPods;
 
 /// The key is only ever in memory, and the API server trusts only the latest, so no key outlives this.
 const RENEW_EVERY: Duration = Duration::from_secs(30 * 86_400);
@@ -59,11 +62,18 @@ fn certificate(Webhook { namespace, service, .. }: &Webhook) -> Result<(ServerCo
     Ok((tls.with_no_client_auth().with_single_cert(vec![made.cert.der().clone()], key.into())?, made.cert.pem()))
 }
 
+/// The pods of each pool that sizes them, with their namespace.
+fn sizing_pools(context: &Context) -> Vec<(String, LabelSelector)> {
+    let pools = context.cluster.pools.state();
+    let selections = readable(&pools).filter_map(|pool| Some((pool.namespace()?, NewPods::of(pool)?.selector)));
+    selections.filter(|(namespace, _)| !context.advisors.is_exempt(namespace)).collect()
+}
+
 async fn keep_registered(context: &Context, webhook: &Webhook, authority: &str) {
     let client = &context.cluster.client;
     let (mut registered, mut version, mut check_at) = (None, None, Instant::now());
     loop {
-        let wanted = registration::webhooks(webhook, authority, &context.advisors.applying());
+        let wanted = registration::webhooks(webhook, authority, &context.advisors.applying(), &sizing_pools(context));
         let is_changed = registered.as_ref() != Some(&wanted);
         if is_changed || Instant::now() >= check_at {
             let result = async {

@@ -1,18 +1,16 @@
 //! The webhook's configuration. The operator owns it whole, so Helm and Argo CD have nothing of it to see drift in.
 
-use std::sync::Arc;
-
 use anyhow::{Context, Result};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use itertools::Itertools;
 use k8s_openapi::api::admissionregistration::v1::MutatingWebhookConfiguration;
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelector;
 use kube::api::{DeleteParams, PartialObjectMeta, Patch, PatchParams};
 use kube::{Api, Client};
 use serde_json::{Value, json};
 
 use super::Webhook;
 use super::server::{JOBS_PATH, PODS_PATH};
-use crate::operator::adopt::Advisor;
 use crate::operator::cluster::unless_gone;
 
 const NAME: &str = "simsize";
@@ -22,8 +20,11 @@ const TIMEOUT_SECONDS: u32 = 1;
 /// Beyond this, one entry takes all of a namespace's pods, so that no namespace can fill the configuration.
 const MOST_ENTRIES_A_NAMESPACE: usize = 5;
 
-/// One entry for each profile's pods, so that no other pod ever waits for simsize, and one for queued Jobs.
-pub fn webhooks(webhook: &Webhook, authority: &str, applying: &[(String, Arc<Advisor>)]) -> Vec<Value> {
+type Selection = (String, LabelSelector);
+
+/// One entry for the pods of each profile and pool, so that no other pod ever waits for simsize, and one for the
+/// queued Jobs beside profiles. Each selector comes with its namespace.
+pub fn webhooks(webhook: &Webhook, authority: &str, profiles: &[Selection], pools: &[Selection]) -> Vec<Value> {
     let entry = |name: String, path: &str, namespaces: &[&String], objects: Value, rule: Value| {
         let service = json!({ "namespace": webhook.namespace, "name": webhook.service, "path": path });
         let namespaces = json!({ "key": "kubernetes.io/metadata.name", "operator": "In", "values": namespaces });
@@ -40,15 +41,18 @@ pub fn webhooks(webhook: &Webhook, authority: &str, applying: &[(String, Arc<Adv
         })
     };
     let rule = |group, resource, operations: &[&str]| json!({ "apiGroups": [group], "apiVersions": ["v1"], "resources": [resource], "operations": operations });
-    let by_namespace = applying.chunk_by(|a, b| a.0 == b.0).flat_map(|profiles| match profiles {
-        [(namespace, _), ..] if profiles.len() > MOST_ENTRIES_A_NAMESPACE => vec![(namespace, json!({}))],
-        _ => profiles.iter().map(|(namespace, advisor)| (namespace, json!(advisor.rules.labels))).collect(),
+    let selections = profiles.iter().chain(pools).map(|(namespace, selector)| (namespace, json!(selector)));
+    let selections =
+        selections.sorted_by_cached_key(|(namespace, selector)| (*namespace, selector.to_string())).collect_vec();
+    let by_namespace = selections.chunk_by(|a, b| a.0 == b.0).flat_map(|selections| match selections {
+        [(namespace, _), ..] if selections.len() > MOST_ENTRIES_A_NAMESPACE => vec![(*namespace, json!({}))],
+        _ => selections.to_vec(),
     });
     let pods = by_namespace.enumerate().map(|(index, (namespace, selector))| {
         entry(format!("pods-{index}"), PODS_PATH, &[namespace], selector, rule("", "pods", &["CREATE"]))
     });
-    let namespaces = applying.iter().map(|(namespace, _)| namespace).dedup().collect_vec();
-    let jobs = (!applying.is_empty()).then(|| {
+    let namespaces = profiles.iter().map(|(namespace, _)| namespace).dedup().collect_vec();
+    let jobs = (!profiles.is_empty()).then(|| {
         let queued = json!({ "matchExpressions": [{ "key": QUEUE_LABEL, "operator": "Exists" }] });
         entry("jobs".into(), JOBS_PATH, &namespaces, queued, rule("batch", "jobs", &["CREATE", "UPDATE"]))
     });

@@ -25,6 +25,8 @@ use tokio::net::TcpListener;
 
 use super::mutation;
 use crate::operator::Context;
+use crate::operator::cluster::{cached_beside, readable};
+use crate::operator::pool::NewPods;
 
 pub const PODS_PATH: &str = "/pods";
 pub const JOBS_PATH: &str = "/jobs";
@@ -54,9 +56,15 @@ pub async fn serve(context: Arc<Context>, listener: TcpListener, tls: ServerConf
 
 async fn pods(State(context): State<Arc<Context>>, body: Bytes) -> Response {
     answer(&body, |Request { namespace, mut object, .. }: Request<Pod>| {
-        let advisor = context.advisors.for_pod(&namespace, &object.metadata)?;
+        let advisor = context.advisors.for_pod(&namespace, &object.metadata);
         object.metadata.namespace = Some(namespace);
-        mutation::for_pod(&advisor, &object.metadata, object.spec.as_ref()?, &context.cluster.surroundings(&object))
+        let (metadata, spec, around) = (&object.metadata, object.spec.as_ref()?, context.cluster.surroundings(&object));
+        match advisor {
+            Some(advisor) => mutation::for_pod(&advisor, metadata, spec, &around),
+            None => readable(&cached_beside(&context.cluster.pools, &object))
+                .filter_map(NewPods::of)
+                .find_map(|pool| mutation::for_worker(pool, metadata, spec, &around)),
+        }
     })
 }
 

@@ -11,6 +11,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::sync::{Arc, PoisonError, RwLock};
 use std::time::Duration;
 
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelector;
 use kube::ResourceExt;
 use kube::api::ObjectMeta;
 use tokio::task::JoinHandle;
@@ -21,6 +22,7 @@ pub use kills::Kills;
 pub use rules::Rules;
 
 use super::Context;
+use super::cluster::readable;
 use super::profile::Policy;
 use crate::api::SizingProfile;
 use learner::Learner;
@@ -48,12 +50,12 @@ impl Advisors {
         self.exempt.iter().any(|exempt| exempt == namespace)
     }
 
-    /// Those that may change pods, with their namespaces, in order of name.
-    pub fn applying(&self) -> Vec<(String, Arc<Advisor>)> {
+    /// The selectors of those that may change pods, with their namespaces, in order of name.
+    pub fn applying(&self) -> Vec<(String, LabelSelector)> {
         let latest = self.latest.read().unwrap_or_else(PoisonError::into_inner);
         let applying =
             latest.iter().filter(|((namespace, _), advisor)| advisor.rules.applies() && !self.is_exempt(namespace));
-        applying.map(|((namespace, _), advisor)| (namespace.clone(), advisor.clone())).collect()
+        applying.map(|((namespace, _), advisor)| (namespace.clone(), advisor.rules.labels.clone())).collect()
     }
 
     /// The one that may change a pod: of several that select it, the first by name.
@@ -87,7 +89,7 @@ pub(super) async fn control(context: Arc<Context>) {
     let mut learners: HashMap<_, (_, Option<JoinHandle<()>>)> = HashMap::new();
     loop {
         let cached = context.cluster.profiles.state();
-        let profiles = cached.iter().filter_map(|profile| profile.0.as_ref().ok());
+        let profiles = readable(&cached);
         let wanted: HashMap<_, _> = profiles.filter(|it| it.spec.adopt.is_some()).map(|it| (key(it), it)).collect();
         let version = |profile: &SizingProfile| (profile.uid(), profile.metadata.generation);
 

@@ -1,7 +1,6 @@
 //! A SizingProfile's spec, checked and with its defaults.
 
-use crate::api::{Amount, SizingProfileSpec};
-use crate::data::quantity;
+use crate::api::SizingProfileSpec;
 use crate::operator::history::Methods;
 use crate::operator::resources::Wishes;
 use crate::operator::why;
@@ -43,20 +42,8 @@ impl TryFrom<&SizingProfileSpec> for Policy {
             runtime: runtime_method.map(str::parse).transpose()?.unwrap_or_default(),
             has_kinds: spec.adopt.as_ref().is_some_and(|adopt| !adopt.group_by.is_empty()),
         };
-        Ok(Self {
-            methods,
-            // `max: 512` or `512m` is a slip for 512Mi, and would fail every run.
-            memory: wishes("memory", memory.min, memory.max, ("1Mi", f64::from(1 << 20)))?,
-            cpu: wishes("cpu", cpu.min, cpu.max, ("1m", 0.001))?,
-        })
+        Ok(Self { methods, memory: Wishes::of_memory(memory.min, memory.max)?, cpu: Wishes::of_cpu(cpu.min, cpu.max)? })
     }
-}
-
-fn wishes(field: &str, min: Option<Amount>, max: Option<Amount>, least_max: (&str, f64)) -> anyhow::Result<Wishes> {
-    let parse = |amount: Option<Amount>| amount.map(|Amount(text)| quantity::parse(&text.0)).transpose();
-    let wishes = Wishes { min: parse(min)?, max: parse(max)? };
-    anyhow::ensure!(wishes.max.is_none_or(|max| max >= least_max.1), "{field}.max is less than {}", least_max.0);
-    Ok(wishes)
 }
 
 #[cfg(test)]

@@ -21,7 +21,8 @@ use super::resources::{Bounds, Requirements};
 use crate::data::Setting;
 use crate::sizing::growth::{MidRunModel, Sample, Trace, grown_limit, trimmed_cores};
 use crate::usage::Moment;
-use plan::{Step, Wish, plan};
+pub use plan::{Step, obstacle, unsettled};
+use plan::{Wish, plan};
 
 const SHORTEST_PAUSE: Duration = Duration::from_secs(1);
 /// With many pods the pause grows, so that Prometheus spends no more than a tenth of its time on this.
@@ -190,12 +191,12 @@ async fn carry_out(context: &Context, pod: &Pod, container: &str, step: Step) ->
         Step::Hold => return None,
         Step::Skip(why) => return notice(false, "ResizeSkipped", format!("Not resized: {why}")),
         Step::Resize { resources, why } => (resources, notice(false, "Resized", why)),
-        Step::TakeBack { resources, .. } => {
+        Step::TakeBack { resources, is_final } => {
             context.resizer.update(pod, rest);
-            (resources, notice(true, "ResizeTakenBack", "The node has no room for the resize".into()))
+            (resources, Some(taken_back(is_final)))
         }
     };
-    match resize(context, pod, container, &resources).await {
+    match request(context, pod, container, &resources).await {
         Ok(resized) => {
             context.resizer.update(pod, |followed| followed.offer.pod = Arc::new(resized));
             done
@@ -216,8 +217,18 @@ async fn carry_out(context: &Context, pod: &Pod, container: &str, step: Step) ->
     }
 }
 
+pub fn taken_back(is_final: bool) -> Notice {
+    let note = if is_final { "Infeasible: the node is too small" } else { "Deferred: the node has no room now" }.into();
+    Notice { is_warning: true, reason: "ResizeTakenBack".into(), note, job: None }
+}
+
 /// The version makes sure that a limit is never set from a stale view, which could lower it.
-async fn resize(context: &Context, pod: &Pod, container: &str, resources: &ResourceRequirements) -> kube::Result<Pod> {
+pub(super) async fn request(
+    context: &Context,
+    pod: &Pod,
+    container: &str,
+    resources: &ResourceRequirements,
+) -> kube::Result<Pod> {
     let patch = Patch::Strategic(json!({
         "metadata": { "resourceVersion": pod.resource_version() },
         "spec": { "containers": [{ "name": container, "resources": resources }] },

@@ -45,14 +45,8 @@ pub fn plan(
     now: Timestamp,
     wish: impl FnOnce(Requirements) -> Wish,
 ) -> Step {
-    let rank = Rank { pod, container: &container.name };
-    if let Some(pending) = rank.condition("PodResizePending").filter(|pending| pending.status == "True") {
-        let is_final = pending.reason.as_deref() == Some("Infeasible");
-        let is_stale =
-            pending.last_transition_time.as_ref().is_some_and(|since| now.duration_since(since.0) > LONGEST_DEFERRAL);
-        let held =
-            rank.resources().filter(|held| (is_final || is_stale) && Some(*held) != container.resources.as_ref());
-        return held.map_or(Step::Hold, |held| Step::TakeBack { resources: held.clone(), is_final });
+    if let Some(step) = unsettled(pod, container, now) {
+        return step;
     }
 
     let current = Requirements::of(container, &[]);
@@ -79,7 +73,19 @@ pub fn plan(
     Step::Resize { resources, why }
 }
 
-fn obstacle(pod: &Pod, container: &Container) -> Option<&'static str> {
+/// What to do about an earlier resize that the node has not granted.
+pub fn unsettled(pod: &Pod, container: &Container, now: Timestamp) -> Option<Step> {
+    let rank = Rank { pod, container: &container.name };
+    let pending = rank.condition("PodResizePending").filter(|pending| pending.status == "True")?;
+    let is_final = pending.reason.as_deref() == Some("Infeasible");
+    let is_stale =
+        pending.last_transition_time.as_ref().is_some_and(|since| now.duration_since(since.0) > LONGEST_DEFERRAL);
+    let held = rank.resources().filter(|held| (is_final || is_stale) && Some(*held) != container.resources.as_ref());
+    Some(held.map_or(Step::Hold, |held| Step::TakeBack { resources: held.clone(), is_final }))
+}
+
+/// Why a container must not be resized.
+pub fn obstacle(pod: &Pod, container: &Container) -> Option<&'static str> {
     let spec = pod.spec.as_ref()?;
     let restarts = container.resize_policy.iter().flatten().any(|policy| policy.restart_policy == "RestartContainer");
     let is_queued = pod.labels().keys().chain(pod.annotations().keys()).any(|key| names::is_queue_key(key));

@@ -2,10 +2,13 @@
 
 use std::sync::Arc;
 
+use anyhow::{Result, ensure};
 use k8s_openapi::api::core::v1::{Container, LimitRange, Node, PodSpec, ResourceQuota};
 
 use super::requirements::{amount, items};
 use super::{CPU, MEMORY, Requirement, Requirements, nodes};
+use crate::api::Amount;
+use crate::data::quantity;
 
 /// The container runtime itself fails to start a process in much less.
 const LEAST_MEMORY_BYTES: f64 = (16 << 20) as f64;
@@ -15,11 +18,29 @@ const USABLE_SHARE_OF_NODE_MEMORY: f64 = 0.9;
 /// A program that uses every idle core can do with fewer, and must stay easy to schedule.
 const RAISED_SHARE_OF_NODE_CORES: f64 = 0.5;
 
-/// A profile's own bounds on one resource.
+/// A profile's or a pool's own bounds on one resource.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct Wishes {
     pub min: Option<f64>,
     pub max: Option<f64>,
+}
+
+impl Wishes {
+    /// `max: 512` or `512m` is a slip for 512Mi, and would fail every run.
+    pub fn of_memory(min: Option<Amount>, max: Option<Amount>) -> Result<Self> {
+        Self::read(MEMORY, [min, max], "1Mi")
+    }
+
+    pub fn of_cpu(min: Option<Amount>, max: Option<Amount>) -> Result<Self> {
+        Self::read(CPU, [min, max], "1m")
+    }
+
+    fn read(resource: &str, ends: [Option<Amount>; 2], least_max: &str) -> Result<Self> {
+        let [min, max] = ends.map(|end| end.map(|Amount(text)| quantity::parse(&text.0)).transpose());
+        let (wishes, least) = (Self { min: min?, max: max? }, quantity::parse(least_max)?);
+        ensure!(wishes.max.is_none_or(|max| max >= least), "{resource}.max is less than {least_max}");
+        Ok(wishes)
+    }
 }
 
 /// What limits the pods of one namespace.

@@ -50,7 +50,8 @@ impl History {
 
     /// Imported runs may give no cores or image, which then tell no setting from another.
     pub fn repeats_of(&self, setting: &Setting) -> Option<&Repeats> {
-        let (cpus, image) = (setting.cpus.filter(|_| self.has_cpus), setting.image.as_ref().filter(|_| self.has_images));
+        let (cpus, image) =
+            (setting.cpus.filter(|_| self.has_cpus), setting.image.as_ref().filter(|_| self.has_images));
         self.by_fingerprint.get(&fingerprint_with(setting, cpus, image))
     }
 

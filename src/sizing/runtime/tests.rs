@@ -55,7 +55,8 @@ fn three_successes_give_an_estimate_and_nothing_else_counts() {
 
 #[test]
 fn imported_repeats_without_cores_or_image_count_for_a_run_that_has_them() {
-    let model = RuntimeModel::fit(&[14.0, 15.0, 14.5, 15.5].map(|seconds| run(Setting::default(), seconds)), Method::Auto);
+    let model =
+        RuntimeModel::fit(&[14.0, 15.0, 14.5, 15.5].map(|seconds| run(Setting::default(), seconds)), Method::Auto);
     let in_cluster = Setting { cpus: Some(2.0), ranks: Some(1), image: Some("sim:1".into()), ..Setting::default() };
     assert_eq!(model.estimate(&in_cluster), model.estimate(&Setting::default()));
 }
@@ -92,7 +93,8 @@ fn a_cliff_is_found_among_many_idle_parameters() {
         run(Setting { parameters: parameters.collect(), ..Setting::default() }, seconds)
     };
     let runs = (0..150).map(draw).collect_vec();
-    let [auto, smooth] = [Method::Auto, Method::Linear].map(|method| Score::of(method, &held_out(&runs, method).unwrap()));
+    let [auto, smooth] =
+        [Method::Auto, Method::Linear].map(|method| Score::of(method, &held_out(&runs, method).unwrap()));
     assert!(auto.r_squared > 0.95 && auto.mae_seconds < 0.5 * smooth.mae_seconds, "{auto:?} {smooth:?}");
 }
 

@@ -1,12 +1,14 @@
 //! The JSON patch for a pod or a queued Job. It touches only what it changes, so unknown fields survive.
 
 use k8s_openapi::api::batch::v1::Job;
-use k8s_openapi::api::core::v1::{PodSpec, ResourceRequirements};
+use k8s_openapi::api::core::v1::{Container, PodSpec, ResourceRequirements};
 use kube::api::ObjectMeta;
+use kube::core::{Selector, SelectorExt};
 use serde_json::{Value, json};
 
 use crate::api::names;
-use crate::operator::adopt::{Advice, Advisor, Subject, original_resources};
+use crate::operator::adopt::{Advice, Advisor, original_resources};
+use crate::operator::pool::NewPods;
 use crate::operator::resources::{Requirements, Surroundings};
 
 const TEMPLATE: &str = "/spec/template";
@@ -22,7 +24,20 @@ pub fn for_pod(advisor: &Advisor, metadata: &ObjectMeta, pod: &PodSpec, around: 
     if original_resources(metadata).is_some() && !was_killed_at_this_size {
         return None;
     }
-    Some(sizing("", &subject, &advisor.advise(&subject, advisor.limits(), around)?, false))
+    Some(sizing(
+        "",
+        metadata,
+        (subject.index, subject.container),
+        &advisor.advise(&subject, advisor.limits(), around)?,
+        false,
+    ))
+}
+
+/// Sizes a new pod of a pool. Its template stays as it is, so there is no rollout.
+pub fn for_worker(pool: NewPods, metadata: &ObjectMeta, pod: &PodSpec, around: &Surroundings) -> Option<Vec<Value>> {
+    let is_selected = Selector::try_from(pool.selector).ok()?.matches(metadata.labels.as_ref()?);
+    let index = pool.sizing.index(pod).filter(|_| is_selected)?;
+    Some(sizing("", metadata, (index, &pod.containers[index]), &pool.sizing.advise(pool.requests, pod, around)?, false))
 }
 
 /// Sizes a new Job's template, which is what Kueue charges its quota for.
@@ -40,7 +55,13 @@ pub fn for_job(advisor: &Advisor, job: &Job, around: &Surroundings) -> Option<Ve
         advisor.advise(&advisor.subject(&metadata, pod, around)?, advisor.limits(), around)
     };
     let each: Vec<_> = (0..if last.is_some() { INDEXES_TRIED } else { 1 }).map(advice_at).collect::<Option<_>>()?;
-    Some(sizing(TEMPLATE, &subject, each.iter().max_by_key(|advice| advice.resources.memory_bytes)?, true))
+    Some(sizing(
+        TEMPLATE,
+        metadata,
+        (subject.index, subject.container),
+        each.iter().max_by_key(|advice| advice.resources.memory_bytes)?,
+        true,
+    ))
 }
 
 /// Keeps a sized template as it is when the Job's own manifest is applied again, since a template cannot change.
@@ -70,18 +91,20 @@ pub fn for_reapplied_job(old: &Job, new: &Job) -> Option<Vec<Value>> {
     Some(patch)
 }
 
-fn sizing(root: &str, subject: &Subject, advice: &Advice, is_queued: bool) -> Vec<Value> {
-    let current = subject.container.resources.clone().unwrap_or_default();
-    let original = original_resources(subject.metadata).unwrap_or_else(|| current.clone());
+fn sizing(
+    root: &str,
+    metadata: &ObjectMeta,
+    (index, container): (usize, &Container),
+    advice: &Advice,
+    is_queued: bool,
+) -> Vec<Value> {
+    let current = container.resources.clone().unwrap_or_default();
+    let original = original_resources(metadata).unwrap_or_else(|| current.clone());
     let mut sized = current;
     advice.resources.apply_to(&mut sized);
     let notes = [(names::ORIGINAL, json!(original).to_string()), (names::WHY, advice.why.clone())];
     let notes = notes.into_iter().chain(is_queued.then(|| (names::QUEUED, "true".into())));
-    [
-        resources(root, subject.index, subject.container.resources.is_some(), &sized),
-        annotations(root, subject.metadata, notes),
-    ]
-    .concat()
+    [resources(root, index, container.resources.is_some(), &sized), annotations(root, metadata, notes)].concat()
 }
 
 fn resources(root: &str, index: usize, has_resources: bool, wanted: &ResourceRequirements) -> Vec<Value> {
