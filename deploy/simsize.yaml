@@ -84,6 +84,20 @@ data:
           - source_labels: [pod, __name__]
             regex: .+;container_(memory|cpu|network|fs_reads|fs_writes|pressure|spec|start_time)_.+
             action: keep
+      - job_name: queues
+        # A pod cannot claim another's namespace, or fill the store.
+        honor_labels: false
+        sample_limit: 2000
+        kubernetes_sd_configs:
+          - role: pod
+            selectors: [{role: pod, label: simsize.dev/scrape=true}]
+        relabel_configs:
+          - {source_labels: [__meta_kubernetes_pod_container_port_name, __meta_kubernetes_pod_phase], regex: metrics;Running, action: keep}
+          - {source_labels: [__meta_kubernetes_namespace], target_label: namespace}
+          - {source_labels: [__meta_kubernetes_pod_name], target_label: pod}
+        metric_relabel_configs:
+          # Only kubelets may say what pods and nodes use.
+          - {source_labels: [__name__], regex: (container|machine|node)_.*, action: drop}
 ---
 # Source: simsize/templates/operator-rbac.yaml
 apiVersion: rbac.authorization.k8s.io/v1
@@ -97,8 +111,10 @@ metadata:
     app.kubernetes.io/version: "0.1.0"
 rules:
   # Users own the spec, and the operator the status.
-  - {apiGroups: [simsize.dev], resources: [simulationjobs], verbs: [get, list, watch]}
-  - {apiGroups: [simsize.dev], resources: [simulationjobs/status, sizingprofiles/status], verbs: [patch]}
+  - {apiGroups: [simsize.dev], resources: [simulationjobs, simulationpools], verbs: [get, list, watch]}
+  - apiGroups: [simsize.dev]
+    resources: [simulationjobs/status, simulationpools/status, sizingprofiles/status]
+    verbs: [patch]
   # A job's profile is created when it is missing.
   - {apiGroups: [simsize.dev], resources: [sizingprofiles], verbs: [get, list, watch, create]}
   # Finished runs are stored in chunks, and old chunks are thinned out.
@@ -109,11 +125,17 @@ rules:
   - {apiGroups: [""], resources: [pods], verbs: [list, watch, patch]}
   # A running pod is grown in place before it is killed for memory.
   - {apiGroups: [""], resources: [pods/resize], verbs: [patch]}
-  # The operator keeps its one webhook configuration, which exists only while a profile is in mode Apply.
+  # The operator keeps its one webhook configuration, which exists only while a profile or a pool sizes pods.
   - apiGroups: [admissionregistration.k8s.io]
     resources: [mutatingwebhookconfigurations]
     resourceNames: [simsize]
     verbs: [get, create, patch, delete]
+  # A pool sets its target's replicas, and nothing else of it, unless an HPA already does.
+  - {apiGroups: ["apps"], resources: ["deployments/scale"], verbs: [get, patch]}
+  - {apiGroups: ["apps"], resources: ["statefulsets/scale"], verbs: [get, patch]}
+  - {apiGroups: ["apps"], resources: ["replicasets/scale"], verbs: [get, patch]}
+  - {apiGroups: [""], resources: ["replicationcontrollers/scale"], verbs: [get, patch]}
+  - {apiGroups: [autoscaling], resources: [horizontalpodautoscalers], verbs: [list, watch]}
   # A sweep's CSV is read, and its ledger is written.
   - {apiGroups: [""], resources: [configmaps], verbs: [get, create, update]}
   # The ranks of a run get a headless Service and an ssh key. No Secret can be read.
@@ -140,6 +162,8 @@ rules:
   # Kubelets are scraped directly. Going through the API server needs nodes/proxy, which can run commands in any pod.
   - {apiGroups: [""], resources: [nodes], verbs: [list, watch]}
   - {apiGroups: [""], resources: [nodes/metrics], verbs: [get]}
+  # It finds the pods that ask to be scraped for a pool's metric.
+  - {apiGroups: [""], resources: [pods], verbs: [list, watch]}
 ---
 # Source: simsize/templates/user-roles.yaml
 # Whoever may view a namespace may read its sweeps and what was learnt from them.
@@ -154,7 +178,9 @@ metadata:
     app.kubernetes.io/version: "0.1.0"
     rbac.authorization.k8s.io/aggregate-to-view: "true"
 rules:
-  - {apiGroups: [simsize.dev], resources: [simulationjobs, sizingprofiles, runhistories], verbs: [get, list, watch]}
+  - apiGroups: [simsize.dev]
+    resources: [simulationjobs, simulationpools, sizingprofiles, runhistories]
+    verbs: [get, list, watch]
 ---
 # Source: simsize/templates/user-roles.yaml
 # Whoever may create Jobs there may run sweeps, and import or purge history. `edit` includes `view`, and `admin` both.
@@ -170,7 +196,7 @@ metadata:
     rbac.authorization.k8s.io/aggregate-to-edit: "true"
 rules:
   - apiGroups: [simsize.dev]
-    resources: [simulationjobs, sizingprofiles, runhistories]
+    resources: [simulationjobs, simulationpools, sizingprofiles, runhistories]
     verbs: [create, update, patch, delete, deletecollection]
 
 ---
@@ -343,7 +369,7 @@ spec:
         app.kubernetes.io/component: prometheus
         app.kubernetes.io/version: "0.1.0"
       annotations:
-        checksum/config: ee37bb59abd6058ad4c154a1efd27a5a8f3194e9ad833d6e7b940b57d842a0d3
+        checksum/config: 3795387b7c46e37aff61dd76d989429cf571a4163d0dd2430314f5080a10607e
     spec:
       serviceAccountName: simsize-prometheus
       securityContext:

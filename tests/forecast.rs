@@ -66,6 +66,7 @@ fn a_new_level_is_provided_for_at_once_and_a_reset_is_soon_followed() {
     let outlooks = backtest(AUTO, &series, 300..420);
     let short = (2..60).filter(|&step| outlooks[step].upper < 0.93 * series[300 + step].unwrap()).count();
     assert_eq!(short, 0);
+    assert!(outlooks.iter().all(|outlook| outlook.upper < 160.0), "{outlooks:?}");
     assert!(Score::of(&outlooks[80..], &series[380..]).unwrap().error < 0.25);
 }
 

@@ -70,7 +70,7 @@ impl Forecaster {
             past: Vec::new(),
             weights: (0..members.len()).map(|index| f64::from(index == 0)).collect(),
             members,
-            headroom: Headroom::default(),
+            headroom: Headroom::new(policy.class.shortfall()),
             steps_since_refit: 0,
         };
         let history = &history[history.len().saturating_sub(REMEMBERED_STEPS)..];
@@ -133,15 +133,19 @@ impl Forecaster {
         let measured = value.filter(|value| (0.0..f64::INFINITY).contains(value));
         let Some(value) = measured.or(self.signals.values.last().copied()) else { return };
         let due = self.past.iter().nth_back(self.signals.horizon - 1).filter(|_| measured.is_some());
-        if let Some(Step { outlook, deviation, .. }) = due {
-            self.headroom.learn(value, (value - outlook.forecast) / deviation, outlook.upper);
-        }
+        let is_surprise =
+            due.is_some_and(|step| self.headroom.learn(value, (value - step.outlook.forecast) / step.deviation));
         self.volatility.push(due.map(|step| value - step.outlook.forecast));
         self.signals.push(value);
         self.past.push(self.expect(measured.is_some()));
         self.steps_since_refit += 1;
-        if refits {
-            self.refit();
+        if refits || is_surprise {
+            // After a change of level, the members that follow it must take over before the next refit.
+            if refits {
+                self.refit()
+            } else {
+                self.reweigh()
+            }
             self.past.pop();
             self.past.push(self.expect(measured.is_some()));
         }
@@ -153,7 +157,7 @@ impl Forecaster {
         let members: Array1<f64> = members.collect();
         let forecast = members.dot(&self.weights);
         let deviation = self.headroom.deviation(self.volatility.inputs(&self.signals, forecast).view());
-        let upper = self.headroom.upper(&self.signals, forecast, deviation, self.policy.class.shortfall());
+        let upper = self.headroom.upper(&self.signals, forecast, deviation);
         Step { is_measured, members, outlook: Outlook { forecast, upper }, deviation }
     }
 

@@ -17,12 +17,15 @@ const CYCLE_RATE: f64 = 0.1;
 /// Errors at a point of a cycle are averaged with this share of the cycle on each side.
 const CYCLE_REACH: usize = 48;
 
-const UPPER: QuantileLine = QuantileLine { share: 0.98, power: 1.3, penalty: 20.0 };
+/// A change of level is over in a few steps, so its errors count as at most this many usual ones.
+const LEAP: f64 = 10.0;
+
+const UPPER: QuantileLine = QuantileLine { share: 0.96, power: 1.3, penalty: 30.0 };
 const LEAST_ROWS: usize = 100;
 /// In usual errors: the headroom before any regression, the least after one, and the most that one error counts for.
 const FIRST: f64 = 3.0;
 const LEAST: f64 = 1.5;
-const WILDEST: f64 = 10.0;
+const WILDEST: f64 = 5.0;
 /// The regression's headroom lies about this many deviations out.
 const DEVIATIONS: f64 = 2.3;
 
@@ -52,7 +55,8 @@ impl Volatility {
 
     /// A step with no error to tell counts as a usual one.
     pub(super) fn push(&mut self, error: Option<f64>) {
-        let size = error.map_or(self.usual.latest(), f64::abs);
+        let usual = self.usual.latest();
+        let size = error.map_or(usual, f64::abs).min(if usual > 0.0 { LEAP * usual } else { f64::INFINITY });
         for average in self.others.iter_mut().chain(&mut self.by_phase).chain([&mut self.usual]) {
             average.push(size);
         }
@@ -61,30 +65,31 @@ impl Volatility {
     /// What the regression sees. The usual error comes first.
     pub(super) fn inputs(&self, signals: &Signals, forecast: f64) -> Array1<f64> {
         let (usual, horizon) = (self.usual.latest(), signals.horizon);
-        let mut inputs = vec![usual, forecast, signals.before(0) - forecast];
+        let mut inputs = vec![usual, forecast];
         inputs.extend(self.others.iter().map(Smoothed::latest));
         inputs.extend(signals.averages().map(|average| average - forecast));
-        for (errors, &period) in self.by_phase.iter().zip(&signals.periods) {
-            let cycles = (0..3).map(|back| signals.before(horizon.next_multiple_of(period) - horizon + back * period));
-            inputs.extend([
-                errors.ahead(horizon, period / CYCLE_REACH).unwrap_or(usual),
-                cycles.fold(0.0, f64::max) - forecast,
-            ]);
-        }
+        let cycles = self.by_phase.iter().zip(&signals.periods);
+        inputs.extend(cycles.map(|(errors, period)| errors.ahead(horizon, period / CYCLE_REACH).unwrap_or(usual)));
         inputs.into()
     }
 }
 
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone)]
 pub(super) struct Headroom {
+    /// The share of steps in which demand may pass it.
+    shortfall: f64,
     /// What to add to the first headroom.
     line: Option<Array1<f64>>,
     errors: Calibration,
-    /// The demand that last passed what was provided, and the steps for which that still counts.
+    /// The demand that last passed the headroom, and the steps for which that still counts.
     surprise: (f64, usize),
 }
 
 impl Headroom {
+    pub(super) fn new(shortfall: f64) -> Self {
+        Self { shortfall, line: None, errors: Calibration::default(), surprise: (0.0, 0) }
+    }
+
     /// Learns from the [`Volatility::inputs`] at each step, and the error of the forecast that was made there.
     pub(super) fn refit(&mut self, errors: Option<(Dataset, Array1<f64>)>) {
         self.line = errors.filter(|(errors, _)| errors.rows() >= LEAST_ROWS).and_then(|(errors, importance)| {
@@ -101,21 +106,27 @@ impl Headroom {
         (FIRST * usual + learnt).max(LEAST * usual) / DEVIATIONS
     }
 
-    /// Takes in a measured value, with its error in deviations and the demand that was provided for.
-    pub(super) fn learn(&mut self, value: f64, error: f64, upper: f64) {
-        self.errors.record(error);
-        let (highest, steps) = self.surprise;
-        self.surprise = match steps {
-            _ if value > upper => (value.max(if steps > 0 { highest } else { 0.0 }), WARY_STEPS),
-            _ => (highest, steps.saturating_sub(1)),
+    /// Takes in a measured value with its error in deviations, and tells whether that was a surprise either way.
+    pub(super) fn learn(&mut self, value: f64, error: f64) -> bool {
+        let (deviations, (highest, steps)) = (self.deviations(), self.surprise);
+        self.surprise = if error > deviations {
+            (value.max(if steps > 0 { highest } else { 0.0 }), WARY_STEPS)
+        } else {
+            (highest, steps.saturating_sub(1))
         };
+        self.errors.record(error);
+        error.abs() > deviations
     }
 
-    /// The demand to provide for, so that no more than `shortfall` of the steps pass it.
-    pub(super) fn upper(&self, signals: &Signals, forecast: f64, deviation: f64, shortfall: f64) -> f64 {
-        let calibrated = forecast + deviation * self.errors.above(AIM * shortfall).max(0.0);
+    /// The demand to provide for.
+    pub(super) fn upper(&self, signals: &Signals, forecast: f64, deviation: f64) -> f64 {
+        let calibrated = forecast + deviation * self.deviations();
         let (highest, wary_steps) = self.surprise;
         let lasting = highest.min(signals.before(0).max(signals.before(1))) + WARY_MARGIN * deviation;
         if wary_steps > 0 { calibrated.max(lasting) } else { calibrated }
+    }
+
+    fn deviations(&self) -> f64 {
+        self.errors.above(AIM * self.shortfall).max(0.0)
     }
 }

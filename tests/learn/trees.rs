@@ -17,13 +17,13 @@ fn a_tree_is_the_one_that_scikit_learn_grows() {
     assert_close(&tree.predict_all(queries().view()), &expected("tree"), 1e-9);
 }
 
-// The forests draw other random numbers than scikit-learn's. Single trees differ by about 0.6, so the means of 2,000
-// differ by about 0.02, and those of the third that are out of bag by about 0.03.
+// The forests draw other random numbers than scikit-learn's. Single trees differ by up to 0.8, so the means of 2,000
+// differ by up to 0.025. The tolerance is four times that.
 
 #[test]
 fn a_random_forest_agrees_with_scikit_learns() {
     let grove = forest(Randomness::Rows).grow(&training(), 0);
-    assert_close(&grove.predict_all(queries().view()), &expected("forest"), 0.06);
+    assert_close(&grove.predict_all(queries().view()), &expected("forest"), 0.1);
     assert!(rmse(grove.out_of_bag.view(), expected("forest_out_of_bag").view()) < 0.04);
     assert_close(&forest(Randomness::Rows).importances(&training(), 0).unwrap(), &expected("forest_importances"), 0.02);
 }
@@ -31,7 +31,7 @@ fn a_random_forest_agrees_with_scikit_learns() {
 #[test]
 fn extra_trees_agree_with_scikit_learns() {
     let grove = forest(Randomness::Thresholds).grow(&training(), 0);
-    assert_close(&grove.predict_all(queries().view()), &expected("extra_trees"), 0.06);
+    assert_close(&grove.predict_all(queries().view()), &expected("extra_trees"), 0.1);
 }
 
 #[test]

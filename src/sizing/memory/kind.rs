@@ -20,6 +20,9 @@ const EARLY_MARGIN: f64 = 1.5;
 /// A forecast within this factor of the largest peak expects nothing new.
 const AS_BEFORE: f64 = 1.02;
 
+/// Nor does one below this share of a limit that has always been enough call for more than that limit.
+const WELL_WITHIN: f64 = 0.95;
+
 /// A run that is this far outside what was explored is worth a refit.
 const NOVEL: f64 = 0.1;
 
@@ -119,8 +122,9 @@ impl Kind {
             None if largest > first_guess => (EARLY_MARGIN * largest, predicted),
             None => (first_guess, Basis::FirstGuess),
         };
-        let as_before = forecast.is_none_or(|forecast| forecast.mean.exp() <= AS_BEFORE * largest);
-        if let Some(ceiling) = self.limits.ceiling().filter(|_| as_before) {
+        let expected = forecast.map_or(0.0, |forecast| forecast.mean.exp());
+        let is_enough = |ceiling: &f64| expected <= (AS_BEFORE * largest).max(WELL_WITHIN * ceiling);
+        if let Some(ceiling) = self.limits.ceiling().filter(is_enough) {
             bytes = bytes.min(ceiling.max(first_guess));
         }
         // Without a model, nothing tells this run apart from those that were killed.
