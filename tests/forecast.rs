@@ -82,6 +82,15 @@ fn gaps_keep_the_cycle_in_phase() {
 }
 
 #[test]
+fn a_burst_is_provided_for_after_three_cycles_and_little_else_is() {
+    let policy = Policy { step_seconds: 1.0, horizon: 9, ..AUTO };
+    let series: Vec<_> = (0..230).map(|step| Some(if step % 36 < 4 { 8.0 } else { 0.0 })).collect();
+    for (outlook, value) in backtest(policy, &series, 126..230).into_iter().zip(&series[126..]) {
+        assert!((outlook.upper - value.unwrap()).abs() < 1.0, "{outlook:?} for {value:?}");
+    }
+}
+
+#[test]
 fn with_no_history_it_reacts() {
     let mut forecaster = Forecaster::new(AUTO, &[None; 5]);
     assert_eq!(forecaster.provision(), 0.0);

@@ -40,6 +40,8 @@ pub struct Outlook {
 #[derive(Debug, Clone)]
 struct Step {
     is_measured: bool,
+    /// False once the forecast is known to say nothing of how wrong later ones will be.
+    is_telling: bool,
     members: Array1<f64>,
     outlook: Outlook,
     deviation: f64,
@@ -132,7 +134,8 @@ impl Forecaster {
     fn take_in(&mut self, value: Option<f64>, refits: bool) {
         let measured = value.filter(|value| (0.0..f64::INFINITY).contains(value));
         let Some(value) = measured.or(self.signals.values.last().copied()) else { return };
-        let due = self.past.iter().nth_back(self.signals.horizon - 1).filter(|_| measured.is_some());
+        let due =
+            self.past.iter().nth_back(self.signals.horizon - 1).filter(|step| measured.is_some() && step.is_telling);
         let is_surprise =
             due.is_some_and(|step| self.headroom.learn(value, (value - step.outlook.forecast) / step.deviation));
         self.volatility.push(due.map(|step| value - step.outlook.forecast));
@@ -158,7 +161,7 @@ impl Forecaster {
         let forecast = members.dot(&self.weights);
         let deviation = self.headroom.deviation(self.volatility.inputs(&self.signals, forecast).view());
         let upper = self.headroom.upper(&self.signals, forecast, deviation);
-        Step { is_measured, members, outlook: Outlook { forecast, upper }, deviation }
+        Step { is_measured, is_telling: true, members, outlook: Outlook { forecast, upper }, deviation }
     }
 
     /// Looks for cycles again, and fits every member and the headroom to the steps remembered.
@@ -167,16 +170,22 @@ impl Forecaster {
         self.past.drain(..forgotten);
         self.signals.values.drain(..forgotten);
         let periods = seasons::periods(&self.signals.values, self.policy.step_seconds);
+        if self.signals.periods.is_empty() && !periods.is_empty() {
+            self.start_over(&periods);
+        }
         let (mut volatility, mut signals) = (Volatility::new(&periods), Signals::new(self.signals.horizon, periods));
         let (mut changes, mut errors) = (Examples::default(), Examples::default());
-        let error = |at: usize| Some(self.outcome(at)? - self.past[at].outlook.forecast);
+        let error =
+            |at: usize| Some(self.outcome(at).filter(|_| self.past[at].is_telling)? - self.past[at].outlook.forecast);
         for (at, (&value, step)) in self.signals.values.iter().zip(&self.past).enumerate() {
             signals.push(value);
             volatility.push(at.checked_sub(signals.horizon).and_then(error));
             if let Some(outcome) = self.outcome(at).filter(|_| step.is_measured) {
                 let (forecast, age) = (step.outlook.forecast, self.past.len() - at);
                 changes.push(signals.inputs(), outcome - signals.level(), age);
-                errors.push(volatility.inputs(&signals, forecast), outcome - forecast, age);
+                if let Some(error) = error(at) {
+                    errors.push(volatility.inputs(&signals, forecast), error, age);
+                }
             }
         }
 
@@ -190,6 +199,21 @@ impl Forecaster {
         self.headroom.refit(errors.finish());
         (self.signals, self.volatility, self.steps_since_refit) = (signals, volatility, 0);
         self.reweigh();
+    }
+
+    /// On finding a first cycle, forgets the errors that came of not knowing it, and gives the seasonal member the
+    /// forecasts that it would have made. Otherwise the next few cycles would go on showing what is already plain.
+    fn start_over(&mut self, periods: &[usize]) {
+        let seasonal = self.members.iter().position(|(method, _)| *method == Method::Seasonal);
+        let mut signals = Signals::new(self.signals.horizon, periods.to_vec());
+        for (&value, step) in self.signals.values.iter().zip(&mut self.past) {
+            signals.push(value);
+            step.is_telling = false;
+            if let Some((index, forecast)) = seasonal.zip(signals.seasonal()) {
+                step.members[index] = forecast;
+            }
+        }
+        self.headroom = Headroom::new(self.policy.class.shortfall());
     }
 
     fn reweigh(&mut self) {

@@ -55,8 +55,9 @@ impl Volatility {
 
     /// A step with no error to tell counts as a usual one.
     pub(super) fn push(&mut self, error: Option<f64>) {
+        let Some(size) = error.map(f64::abs).or(self.usual.before(0)) else { return };
         let usual = self.usual.latest();
-        let size = error.map_or(usual, f64::abs).min(if usual > 0.0 { LEAP * usual } else { f64::INFINITY });
+        let size = size.min(if usual > 0.0 { LEAP * usual } else { f64::INFINITY });
         for average in self.others.iter_mut().chain(&mut self.by_phase).chain([&mut self.usual]) {
             average.push(size);
         }

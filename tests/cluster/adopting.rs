@@ -35,15 +35,15 @@ fn profile_once(ns: &Namespace, what: &str, passes: impl Fn(&Value) -> bool) -> 
 fn plain_jobs_come_to_request_little_more_than_they_need() {
     let ns = Namespace::new();
     ns.apply(&adopting("Apply", "RaiseOnly"));
-    let need = |index: u64| 60 + index * 17 % 40 * 5;
+    let need = |index: u64| 40 + index * 17 % 40 * 2;
     let job = |index| {
-        plain_job(&format!("job-{index}"), &format!("hold {} climb 1 12", need(index)), memory("512Mi", "512Mi"))
+        plain_job(&format!("job-{index}"), &format!("hold {} climb 1 25", need(index)), memory("512Mi", "512Mi"))
     };
     ns.apply(&all((0..15).map(job)));
     profile_once(&ns, "15 are learnt from", |status| {
         status["attempts"] == 15 && status["measured"].as_u64() >= Some(12)
     });
-    ns.until_sized(&plain_pod("probe", "hold 100 climb 1 12", memory("512Mi", "512Mi")));
+    ns.until_sized(&plain_pod("probe", "hold 100 climb 1 25", memory("512Mi", "512Mi")));
     ns.apply(&all((15..40).map(job)));
 
     let status = profile_once(&ns, "all have ended", |status| status["attempts"] == 40);

@@ -6,10 +6,10 @@ use crate::support::*;
 
 /// The steps of a run, and its need in MiB. Each ends in a slow climb, since cAdvisor hardly samples what sleeps.
 const NEEDS: [(&str, f64); 4] = [
-    ("spike 120 0.05 climb 0.1 14", 120.0),
-    ("hold 40 reread 300 6 climb 0.1 8", 40.0),
-    ("shm 150 climb 0.1 14", 150.0),
-    ("hold 200 reread 400 6 climb 0.1 8", 200.0),
+    ("spike 120 0.05 climb 0.1 30", 120.0),
+    ("hold 40 reread 300 6 climb 0.1 24", 40.0),
+    ("shm 150 climb 0.1 30", 150.0),
+    ("hold 200 reread 400 6 climb 0.1 24", 200.0),
 ];
 
 fn assert_needs_are_measured(run_as: fn(Value) -> Value) {

@@ -43,7 +43,7 @@ fn once(ns: &Namespace, name: &str, type_: &str, reason: &str) -> Value {
 }
 
 fn small() -> Value {
-    json!({ "requests": { "cpu": "20m", "memory": "16Mi" } })
+    json!({ "requests": { "cpu": "50m", "memory": "16Mi" } })
 }
 
 #[test]
@@ -80,9 +80,8 @@ fn an_empty_queue_takes_the_idle_workers_and_leaves_those_mid_task() {
     let ns = Namespace::new();
     // The oldest pod would go last, and only it stays idle: the others start later than this.
     let busy_from = jiff::Timestamp::now().as_second() + 8;
-    let mut deployment_steps = plain_pod("", "", json!({ "requests": { "cpu": "20m" }, "limits": { "cpu": "40m" } }));
     let script = format!("trap exit TERM; [ $(date +%s) -gt {busy_from} ] && while :; do :; done; sleep 600 & wait");
-    workers(&ns, 0, "", deployment_steps["spec"]["containers"][0]["resources"].take());
+    workers(&ns, 0, "", json!({ "requests": { "cpu": "30m" }, "limits": { "cpu": "50m" } }));
     let container = json!({ "name": "sim", "image": "localhost/busybox:dev", "command": ["sh", "-c", script] });
     let patch = json!({ "spec": { "replicas": 1, "template": { "spec": { "containers": [container] } } } });
     ns.run("kubectl", "patch deployment sim --patch-file /dev/stdin", &patch.to_string()).unwrap();

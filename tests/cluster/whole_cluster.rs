@@ -75,8 +75,11 @@ fn a_lammps_sweep_holds_little_more_than_it_uses_and_the_next_needs_no_pilot() {
 #[ignore = "needs a cluster"]
 fn a_serial_program_offered_two_cores_settles_on_one() {
     let ns = Namespace::alone();
+    // A run must be able to have both cores of a small node.
+    upgrade("resources.requests.cpu=0,prometheus.bundled.resources.requests.cpu=0");
     let spec = json!({ "sweep": { "repeats": 14 }, "cpu": { "min": 1, "max": 2 }, "parallelism": { "max": 1 } });
     let history = ns.complete(&job("print $(SIMSIZE_CPUS)/$(OMP_NUM_THREADS) spin 1 1", "32Mi", spec));
+    upgrade("resources.requests.cpu=50m,prometheus.bundled.resources.requests.cpu=200m");
     let cores = history.iter().map(|record| record.text("cpus")).collect_vec();
     assert!(cores[..6].contains(&"2"), "the pilot tries the range: {cores:?}");
     assert!(cores[6..].iter().filter(|&&cores| cores == "2").count() <= 1, "{cores:?}");

@@ -57,12 +57,15 @@ impl Workers<'_> {
         if let Some((source, per_replica)) = self.spec.gauge.as_ref().zip(self.spec.per_replica) {
             let demand =
                 gauge.ok_or_else(|| missing(format!("{} with these labels in this namespace", source.metric())))?;
-            let is_busy = |pod: &&Pod| self.used(pod) > Some(BUSY_SHARE * self.template(pod).0.unwrap_or(1.0).min(1.0));
+            let is_busy = |pod: &&Pod| {
+                // One that has yet to be sampled may be mid-task too.
+                self.used(pod).is_none_or(|cores| cores > BUSY_SHARE * self.template(pod).0.unwrap_or(1.0).min(1.0))
+            };
             return Ok(Reading {
                 measured: demand,
                 demand,
                 per_replica,
-                busy: self.pods.iter().filter(is_busy).count() as u32,
+                busy: self.ready().filter(is_busy).count() as u32,
             });
         }
         let used = self.pods.iter().filter_map(|pod| self.used(pod)).sum1();
@@ -87,7 +90,7 @@ impl Workers<'_> {
     pub fn ranking(self) -> Vec<(String, Value)> {
         let ranked = self.pods.iter().filter_map(|pod| {
             let (set, ours) = (pod.annotations().get(names::DELETION_COST), pod.annotations().get(names::RANKED));
-            let cost = ((1000.0 * self.used(pod).unwrap_or_default()) as i32).to_string();
+            let cost = ((1000.0 * self.used(pod).unwrap_or(1.0)) as i32).to_string();
             (set == ours && set != Some(&cost))
                 .then(|| (pod.name_any(), json!({ names::DELETION_COST: cost, names::RANKED: cost })))
         });
@@ -197,6 +200,7 @@ mod tests {
         );
         let workers = Workers { spec: &spec, pods: &pods, cores: &cores };
         assert_eq!(workers.read(Some(0.0)).unwrap().busy, 2);
+        assert_eq!(Workers { cores: &Cores::new(), ..workers }.read(Some(0.0)).unwrap().busy, 3, "unknown is not idle");
         assert_eq!(workers.read(None).unwrap_err().reason, "NoSamples");
         let costs = workers.ranking().into_iter().map(|(pod, notes)| format!("{pod} {}", notes[names::DELETION_COST]));
         assert_eq!(costs.collect_vec(), [r#"idle "10""#, r#"busy "900""#]);

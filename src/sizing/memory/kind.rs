@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::filling::Filling;
 use super::limits::Limits;
 use super::margin::Margin;
 use super::pacing::Pacing;
@@ -20,9 +21,6 @@ const EARLY_MARGIN: f64 = 1.5;
 /// A forecast within this factor of the largest peak expects nothing new.
 const AS_BEFORE: f64 = 1.02;
 
-/// Nor does one below this share of a limit that has always been enough call for more than that limit.
-const WELL_WITHIN: f64 = 0.95;
-
 /// A run that is this far outside what was explored is worth a refit.
 const NOVEL: f64 = 0.1;
 
@@ -34,6 +32,7 @@ pub(super) struct Kind {
     method: Method,
     samples: Samples,
     limits: Limits,
+    filling: Filling,
     pacing: Pacing,
     predictor: Option<Predictor>,
     margin: Margin,
@@ -45,6 +44,7 @@ impl Kind {
             method: policy.method,
             samples: Samples::default(),
             limits: Limits::default(),
+            filling: Filling::default(),
             pacing: Pacing::default(),
             predictor: None,
             margin: Margin::new(policy.oom_risk),
@@ -75,7 +75,7 @@ impl Kind {
             Outcome::Succeeded if !run.id.as_deref().is_some_and(|id| self.samples.contains(id)) => {
                 let before_kill = self.limits.succeeded(&setting, given, peak);
                 let sample = Sample { id: run.id.as_deref().map(Arc::from), setting, log_peak: peak?.ln() };
-                Some(self.learn(sample, before_kill))
+                Some(self.learn(sample, given, before_kill))
             }
             _ => None,
         }
@@ -84,11 +84,12 @@ impl Kind {
     /// Scores the forecast for a run before learning from it, and tells whether the run was a surprise.
     ///
     /// A run that was killed is scored against the forecast from before the kill, or the worst errors would be hidden.
-    fn learn(&mut self, sample: Sample, before_kill: Option<Forecast>) -> bool {
+    fn learn(&mut self, sample: Sample, given: Option<f64>, before_kill: Option<Forecast>) -> bool {
         let forecast = before_kill.or_else(|| self.forecast(&sample.setting));
         let mut surprised = self.margin.learn(forecast.as_ref(), sample.log_peak);
         if let Some((predictor, forecast)) = self.predictor.as_mut().zip(forecast) {
             predictor.remember(&sample.setting, sample.log_peak, sample.log_peak - forecast.mean);
+            self.filling.record(sample.log_peak, given, forecast.mean);
             surprised |= forecast.doubts.novelty() > NOVEL;
         }
         self.samples.push(sample);
@@ -122,9 +123,8 @@ impl Kind {
             None if largest > first_guess => (EARLY_MARGIN * largest, predicted),
             None => (first_guess, Basis::FirstGuess),
         };
-        let expected = forecast.map_or(0.0, |forecast| forecast.mean.exp());
-        let is_enough = |ceiling: &f64| expected <= (AS_BEFORE * largest).max(WELL_WITHIN * ceiling);
-        if let Some(ceiling) = self.limits.ceiling().filter(is_enough) {
+        let as_before = forecast.is_none_or(|forecast| forecast.mean.exp() <= AS_BEFORE * largest);
+        if let Some(ceiling) = self.limits.ceiling().filter(|_| as_before || self.filling.follows_the_limit()) {
             bytes = bytes.min(ceiling.max(first_guess));
         }
         // Without a model, nothing tells this run apart from those that were killed.

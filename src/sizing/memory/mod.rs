@@ -7,6 +7,7 @@
 //! ```
 
 pub mod evaluation;
+mod filling;
 mod importance;
 mod kind;
 mod limits;
