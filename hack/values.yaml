@@ -4,5 +4,6 @@ prometheus:
   bundled:
     # This is its timeout too, and a busy kubelet takes over a second to answer.
     scrapeInterval: 2s
+    nodeExporterNamespace: default
     resources: {requests: {cpu: 200m}}
     image: {repository: localhost/prometheus, tag: dev, pullPolicy: Never}

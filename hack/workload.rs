@@ -24,6 +24,7 @@ const USAGE: &str = "steps:
   print TEXT            write a line to standard output
   write PATH TEXT       write a line to a file
   observe NAME=NUMBER   report a number to the launcher
+  serve PORT TEXT       answer every HTTP request with this
   gauge PORT HIGH LOW SECONDS PERIOD
                         serve the metric `tasks`: HIGH for the first SECONDS of each PERIOD of Unix time, else LOW
   exit CODE";
@@ -82,6 +83,10 @@ fn take(step: &str, words: &mut Words) -> Outcome {
         "write" => fs::write(words.parse::<String>()?, words.parse::<String>()? + "\n")?,
         "observe" => fs::write(env::var("SIMSIZE_OBSERVED")?, words.parse::<String>()? + "\n")?,
         "gauge" => serve_gauge(words.parse()?, [words.parse()?, words.parse()?], words.parse()?, words.parse()?)?,
+        "serve" => {
+ let (port, text): (_, String) = (words.parse()?, words.parse()?);
+ serve(port, || Ok(text.clone()))?;
+ }
         "exit" => process::exit(words.parse()?),
         _ => return Err(USAGE.into()),
     }
@@ -135,15 +140,18 @@ fn reread(bytes: usize, duration: Duration) -> io::Result<()> {
     Ok(())
 }
 
-fn serve_gauge(port: u16, [high, low]: [f64; 2], seconds: u64, period: u64) -> Outcome {
+fn serve(port: u16, text: impl Fn() -> Outcome<String>) -> Outcome {
     for stream in TcpListener::bind(("0.0.0.0", port))?.incoming() {
         let mut stream = stream?;
         BufReader::new(&stream).lines().map_while(Result::ok).find(String::is_empty);
-        let tasks = if UNIX_EPOCH.elapsed()?.as_secs() % period < seconds { high } else { low };
         // A scrape that has given up is no reason to stop.
-        write!(stream, "HTTP/1.0 200 OK\r\nContent-Type: text/plain\r\n\r\ntasks {tasks}\n").ok();
+        write!(stream, "HTTP/1.0 200 OK\r\nContent-Type: text/plain\r\n\r\n{}", text()?).ok();
     }
     Ok(())
+}
+
+fn serve_gauge(port: u16, [high, low]: [f64; 2], seconds: u64, period: u64) -> Outcome {
+    serve(port, || Ok(format!("tasks {}\n", if UNIX_EPOCH.elapsed()?.as_secs() % period < seconds { high } else { low })))
 }
 
 fn memory_limit() -> Outcome<f64> {

@@ -75,6 +75,8 @@ prometheus:
     existingClaim: ""
     # -- Accept kubelet certificates that the cluster's CA did not sign, as on kind and most kubeadm clusters.
     insecureKubeletTls: false
+    # -- The namespace of your node-exporter pods, to scrape them for a LoadPolicy. Empty: nodes are judged by cAdvisor alone.
+    nodeExporterNamespace: ""
     # -- Let only the operator reach it, for it has no authentication and holds every namespace's usage.
     networkPolicy: true
     resources:

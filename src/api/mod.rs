@@ -3,7 +3,9 @@
 //! Doc comments on fields are what `kubectl explain` prints.
 
 mod adopt;
+mod capacity_plan;
 mod job_status;
+mod load_policy;
 pub mod names;
 mod run_history;
 mod scalars;
@@ -17,6 +19,8 @@ use kube::CustomResourceExt;
 
 pub use adopt::{Adopt, AdoptedTotals, GroupKey, Limits, ParameterSource};
 pub use job_status::{Finish, MemoryTotals, Phase, RunCounts, SimulationJobStatus};
+pub use capacity_plan::{CapacityPlan, CapacityPlanSpec, CapacityPlanStatus, GroupStatus, Warm, WarmLimits};
+pub use load_policy::{Judgement, LoadMethod, LoadPolicy, LoadPolicySpec, LoadPolicyStatus, NodeLoad};
 pub use run_history::{RunHistory, RunHistorySpec};
 pub use scalars::{Amount, Mode, Period, Scalar};
 pub use simulation_job::{File, Goal, JobMetadata, RankMode, Ranks, SimulationJob, SimulationJobSpec, Span};
@@ -30,6 +34,6 @@ pub use sizing_profile::{
 pub use sweep::{Axis, ConfigMapKey, Range, SweepSpec};
 
 /// The definition of every resource.
-pub fn definitions() -> [CustomResourceDefinition; 4] {
-    [SimulationJob::crd(), SizingProfile::crd(), SimulationPool::crd(), RunHistory::crd()]
+pub fn definitions() -> [CustomResourceDefinition; 6] {
+    [SimulationJob::crd(), SizingProfile::crd(), SimulationPool::crd(), CapacityPlan::crd(), LoadPolicy::crd(), RunHistory::crd()]
 }

@@ -10,6 +10,10 @@ pub const RUN: &str = "simsize.dev/run";
 pub const ATTEMPT: &str = "simsize.dev/attempt";
 /// Label: the SizingProfile that a RunHistory belongs to.
 pub const PROFILE: &str = "simsize.dev/profile";
+/// Label: the UID of the CapacityPlan that a placeholder belongs to.
+pub const PLAN: &str = "simsize.dev/plan";
+/// Label: a placeholder's group.
+pub const GROUP: &str = "simsize.dev/group";
 
 /// Annotation on a pod: why it has its size.
 pub const WHY: &str = "simsize.dev/why";

@@ -24,6 +24,9 @@ enum Command {
     Offline(offline::Command),
     #[command(flatten)]
     Cluster(cluster::Command),
+    /// Do nothing until killed, as a placeholder pod does
+    #[command(hide = true)]
+    Idle,
     /// Write the CustomResourceDefinitions
     #[command(hide = true)]
     Crds {
@@ -38,6 +41,9 @@ impl Cli {
         match self.command {
             Command::Offline(command) => command.run(),
             Command::Cluster(command) => command.run(),
+            Command::Idle => loop {
+ std::thread::park();
+ },
             Command::Crds { out } => write_definitions(&out),
         }
     }

@@ -2,11 +2,13 @@
 
 pub mod duration;
 pub mod history;
+pub mod node;
 pub mod quantity;
 mod run;
 pub mod series;
 pub mod sweep;
 mod table;
+pub mod tasks;
 
 pub use run::{Outcome, Parameters, Run, Setting, Value};
 pub use table::{MAX_FILE_BYTES, ReadError};

@@ -11,7 +11,7 @@ const MAX_VALUE: f64 = 1e18;
 /// A larger number is in milliseconds, as Grafana exports it.
 const LATEST_SECONDS: f64 = 1e11;
 
-const TIME: [&str; 5] = ["timestampseconds", "timestamp", "time", "datetime", "date"];
+pub(super) const TIME: [&str; 5] = ["timestampseconds", "timestamp", "time", "datetime", "date"];
 const VALUE: [&str; 2] = ["value", "demand"];
 const MISSING: [&str; 5] = ["nan", "na", "null", "none", "undefined"];
 const EXPECTED: &str = "names timestamp_seconds and value";
@@ -69,7 +69,7 @@ pub fn read(bytes: &[u8]) -> Result<Series, ReadError> {
     Ok(series)
 }
 
-fn seconds(cell: Cell<'_>, times: &Times) -> Result<f64, ReadError> {
+pub(super) fn seconds(cell: Cell<'_>, times: &Times) -> Result<f64, ReadError> {
     Ok(match cell.number(cell.text())? {
         Some(milliseconds @ LATEST_SECONDS..) => milliseconds / 1000.0,
         Some(seconds) => seconds,
@@ -77,10 +77,10 @@ fn seconds(cell: Cell<'_>, times: &Times) -> Result<f64, ReadError> {
     })
 }
 
-fn amount(cell: Cell<'_>) -> Result<Option<f64>, ReadError> {
+pub(super) fn amount(cell: Cell<'_>) -> Result<Option<f64>, ReadError> {
     match cell.number(cell.text())? {
         Some(amount @ 0.0..=MAX_VALUE) => Ok(Some(amount)),
-        Some(_) => Err(cell.error("is not a demand, which must be from 0 to 1e18")),
+        Some(_) => Err(cell.error("is not an amount from 0 to 1e18")),
         None if cell.text().is_empty() || MISSING.contains(&&*key(cell.text())) => Ok(None),
         None => Err(cell.error("is not a number")),
     }

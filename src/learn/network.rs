@@ -23,7 +23,7 @@ pub enum Activation {
 }
 
 impl Activation {
-    fn apply(self, sum: f64) -> f64 {
+    pub(super) fn apply(self, sum: f64) -> f64 {
         match self {
             Self::Relu => sum.max(0.0),
             Self::Sigmoid => 1.0 / (1.0 + (-sum).exp()),
@@ -33,7 +33,7 @@ impl Activation {
     }
 
     /// The derivative where the unit gave `output`.
-    fn slope(self, output: f64) -> f64 {
+    pub(super) fn slope(self, output: f64) -> f64 {
         match self {
             Self::Relu => f64::from(output > 0.0),
             Self::Sigmoid => output * (1.0 - output),
@@ -95,29 +95,28 @@ impl Architecture {
         x: ArrayView2<f64>,
         y: ArrayView2<f64>,
     ) -> (f64, Array1<f64>) {
-        let network = self.network(weights);
-        let (inputs, output) = network.forward(x);
-        let errors = &output - &y;
-        let rows = x.nrows() as f64;
-        let loss = 0.5 * errors.iter().map(|error| error * error).sum::<f64>() / rows;
-        let mut blame = errors / rows;
-        if self.activates_outputs {
-            blame.zip_mut_with(&output, |blame, &output| *blame *= self.activation.slope(output));
-        }
-        let mut backwards = Vec::new();
-        for (depth, (input, (matrix, _))) in inputs.iter().zip(&network.layers).enumerate().rev() {
-            backwards.push((input.t().dot(&blame), blame.sum_axis(Axis(0))));
-            if depth > 0 {
-                blame = blame.dot(&matrix.t());
-                blame.zip_mut_with(input, |blame, &output| *blame *= self.activation.slope(output));
-            }
-        }
-        let mut gradient = Vec::with_capacity(weights.len());
-        for (matrix, biases) in backwards.iter().rev() {
-            matrix.iter().chain(biases).for_each(|&slope| gradient.push(slope));
-        }
-        (loss, gradient.into())
+        let (loss, gradient, _) = self.network(weights).backward(x, |output| squared_error(output, y));
+        (loss, gradient)
     }
+
+    /// Any loss, with its gradients by the weights and by the inputs, so that networks can be chained.
+    /// `judge` takes the outputs, and gives the loss and its gradient by them.
+    pub fn pull_back(
+        &self,
+        weights: &Array1<f64>,
+        x: ArrayView2<f64>,
+        judge: impl FnOnce(&Array2<f64>) -> (f64, Array2<f64>),
+    ) -> (f64, Array1<f64>, Array2<f64>) {
+        let network = self.network(weights);
+        let (loss, gradient, blame) = network.backward(x, judge);
+        (loss, gradient, blame.dot(&network.layers[0].0.t()))
+    }
+}
+
+/// Half the mean over rows of the squared error, and its gradient by the outputs.
+pub fn squared_error(outputs: &Array2<f64>, y: ArrayView2<f64>) -> (f64, Array2<f64>) {
+    let (errors, rows) = (outputs - &y, y.nrows() as f64);
+    (0.5 * errors.iter().map(|error| error * error).sum::<f64>() / rows, errors / rows)
 }
 
 /// A network with its weights.
@@ -132,6 +131,28 @@ impl Network {
     /// A row of outputs for each row of inputs.
     pub fn outputs(&self, x: ArrayView2<f64>) -> Array2<f64> {
         self.forward(x).1
+    }
+
+    /// The loss, and its gradients by the weights and by the first layer's sums.
+    fn backward(&self, x: ArrayView2<f64>, judge: impl FnOnce(&Array2<f64>) -> (f64, Array2<f64>)) -> (f64, Array1<f64>, Array2<f64>) {
+        let (inputs, output) = self.forward(x);
+        let (loss, mut blame) = judge(&output);
+        if self.activates_outputs {
+            blame.zip_mut_with(&output, |blame, &output| *blame *= self.activation.slope(output));
+        }
+        let mut backwards = Vec::new();
+        for (depth, (input, (matrix, _))) in inputs.iter().zip(&self.layers).enumerate().rev() {
+            backwards.push((input.t().dot(&blame), blame.sum_axis(Axis(0))));
+            if depth > 0 {
+                blame = blame.dot(&matrix.t());
+                blame.zip_mut_with(input, |blame, &output| *blame *= self.activation.slope(output));
+            }
+        }
+        let mut gradient = Vec::new();
+        for (matrix, biases) in backwards.iter().rev() {
+            matrix.iter().chain(biases).for_each(|&slope| gradient.push(slope));
+        }
+        (loss, gradient.into(), blame)
     }
 
     /// What enters each layer, and what leaves the last.

@@ -8,7 +8,7 @@ use k8s_openapi::NamespaceResourceScope;
 use k8s_openapi::api::autoscaling::v1::HorizontalPodAutoscaler;
 use k8s_openapi::api::batch::v1::Job;
 use k8s_openapi::api::core::v1::{Container, LimitRange, Node, Pod, PodSpec, ResourceQuota};
-use kube::api::{PartialObjectMeta, Patch, PatchParams, PostParams};
+use kube::api::{ApiResource, DynamicObject, PartialObjectMeta, Patch, PatchParams, PostParams};
 use kube::core::DeserializeGuard;
 use kube::runtime::events::{Event, EventType, Recorder};
 use kube::runtime::reflector::{Store, store};
@@ -20,7 +20,7 @@ use serde_json::json;
 use super::conditions::Notice;
 use super::resources::Surroundings;
 use super::wake::{self, Waker, Wakes, Watched};
-use crate::api::{RunHistory, SimulationJob, SimulationPool, SizingProfile, names};
+use crate::api::{CapacityPlan, LoadPolicy, RunHistory, SimulationJob, SimulationPool, SizingProfile, names};
 
 /// The API server refuses an Event with a longer note.
 const LONGEST_NOTE_BYTES: usize = 1024;
@@ -36,13 +36,15 @@ pub struct Cluster {
     pub simulation_jobs: Store<DeserializeGuard<SimulationJob>>,
     pub profiles: Store<DeserializeGuard<SizingProfile>>,
     pub pools: Store<DeserializeGuard<SimulationPool>>,
+    pub plans: Store<DeserializeGuard<CapacityPlan>>,
+    pub policies: Store<DeserializeGuard<LoadPolicy>>,
     pub autoscalers: Store<HorizontalPodAutoscaler>,
     pub histories: Store<PartialObjectMeta<RunHistory>>,
     /// Only simsize's own.
     pub jobs: Store<Job>,
     /// Only simsize's own.
     pub pods: Store<Pod>,
-    nodes: Store<Node>,
+    pub nodes: Store<Node>,
     limit_ranges: Store<LimitRange>,
     quotas: Store<ResourceQuota>,
     pub job_waker: Waker<DeserializeGuard<SimulationJob>>,
@@ -55,6 +57,8 @@ pub struct ControllerWakes {
     pub jobs: Wakes<DeserializeGuard<SimulationJob>>,
     pub profiles: Wakes<DeserializeGuard<SizingProfile>>,
     pub pools: Wakes<DeserializeGuard<SimulationPool>>,
+    pub plans: Wakes<DeserializeGuard<CapacityPlan>>,
+    pub policies: Wakes<DeserializeGuard<LoadPolicy>>,
     pub pods: Wakes<Pod>,
 }
 
@@ -65,11 +69,13 @@ impl Cluster {
             (wake::channel(), wake::channel(), wake::channel());
         let (waker, owner_waker, pod_owner_waker) = (job_waker.clone(), job_waker.clone(), job_waker.clone());
         let (own_waker, history_waker) = (profile_waker.clone(), profile_waker.clone());
-        let (pool_waker, pools) = wake::channel();
+        let ((pool_waker, pools), (plan_waker, plans), (policy_waker, policies)) = (wake::channel(), wake::channel(), wake::channel());
         let cluster = Self {
             simulation_jobs: follow(&client, "", |_| {}, move |job| waker.wake_object(job)),
             profiles: follow(&client, "", |_| {}, move |profile| own_waker.wake_object(profile)),
             pools: follow(&client, "", |_| {}, move |pool| pool_waker.wake_object(pool)),
+            plans: follow(&client, "", |_| {}, move |plan| plan_waker.wake_object(plan)),
+            policies: follow(&client, "", |_| {}, move |policy| policy_waker.wake_object(policy)),
             autoscalers: follow(&client, "", |it: &mut HorizontalPodAutoscaler| it.annotations_mut().clear(), |_| {}),
             histories: follow(
                 &client,
@@ -94,7 +100,7 @@ impl Cluster {
             recorder: Recorder::new(client.clone(), "simsize".into()),
             client,
         };
-        (cluster, ControllerWakes { jobs, profiles, pools, pods })
+        (cluster, ControllerWakes { jobs, profiles, pools, plans, policies, pods })
     }
 
     /// Waits until every cache has been filled once.
@@ -103,6 +109,8 @@ impl Cluster {
             self.simulation_jobs.wait_until_ready(),
             self.profiles.wait_until_ready(),
             self.pools.wait_until_ready(),
+            self.plans.wait_until_ready(),
+            self.policies.wait_until_ready(),
             self.autoscalers.wait_until_ready(),
             self.histories.wait_until_ready(),
             self.jobs.wait_until_ready(),
@@ -136,12 +144,16 @@ impl Cluster {
     }
 
     /// Replaces an object's status, unless it has been deleted and made again meanwhile.
-    pub async fn write_status<K: Namespaced>(&self, object: &K, status: &impl Serialize) -> Result<()> {
+    pub async fn write_status<K: Watched>(&self, object: &K, status: &impl Serialize) -> Result<()> {
         let patch = serde_json::from_value(json!([
             { "op": "test", "path": "/metadata/uid", "value": object.uid() },
             { "op": "add", "path": "/status", "value": status },
         ]))?;
-        let api = self.api::<K>(object);
+        let (client, resource) = (self.client.clone(), ApiResource::erase::<K>(&()));
+        let api: Api<DynamicObject> = match object.namespace() {
+            Some(namespace) => Api::namespaced_with(client, &namespace, &resource),
+            None => Api::all_with(client, &resource),
+        };
         let written = api.patch_status(&object.name_any(), &PatchParams::default(), &Patch::Json::<()>(patch)).await;
         unless_gone(written).context("cannot write the status")
     }

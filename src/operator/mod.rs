@@ -2,6 +2,7 @@
 
 mod admission;
 mod adopt;
+mod capacity;
 mod cluster;
 mod conditions;
 pub mod explain;
@@ -10,7 +11,9 @@ mod health;
 pub mod history;
 pub mod job;
 mod labels;
+mod load;
 mod meter;
+mod periodic;
 mod pool;
 mod profile;
 pub mod release;
@@ -36,6 +39,7 @@ use cluster::Cluster;
 pub(crate) use cluster::{create_once, describe};
 use health::Health;
 use history::Library;
+use load::Placements;
 pub use profile::Policy;
 use resize::Resizer;
 
@@ -56,6 +60,7 @@ struct Context {
     health: Arc<Health>,
     advisors: Advisors,
     resizer: Resizer,
+    placements: Placements,
     launcher: Option<LauncherImage>,
     webhook: Option<Webhook>,
 }
@@ -74,8 +79,8 @@ pub async fn run(
     let (health, prometheus) = (Arc::new(Health::default()), Arc::new(prometheus));
     let (cluster, wakes) = Cluster::watch(client);
     let advisors = Advisors::new(webhook.as_ref().map(|webhook| webhook.namespace.clone()));
-    let (library, resizer) = Default::default();
-    let context = Arc::new(Context { cluster, library, prometheus, health, advisors, resizer, launcher, webhook });
+    let (library, resizer, placements) = Default::default();
+    let context = Arc::new(Context { cluster, library, prometheus, health, advisors, resizer, placements, launcher, webhook });
     let wake_all = || {
         context.cluster.wake_jobs();
         context.cluster.wake_profiles();
@@ -91,7 +96,9 @@ pub async fn run(
                 resize::control(context.clone()),
                 job::control(context.clone(), wakes.jobs),
                 profile::control(context.clone(), wakes.profiles),
-                pool::control(context.clone(), wakes.pools),
+                periodic::control(context.clone(), context.cluster.pools.clone(), wakes.pools),
+                periodic::control(context.clone(), context.cluster.plans.clone(), wakes.plans),
+                periodic::control(context.clone(), context.cluster.policies.clone(), wakes.policies),
                 release::control(context.clone(), wakes.pods),
                 context.health.watch_prometheus(&context.prometheus, wake_all),
             )

@@ -35,9 +35,10 @@ pub fn channel<K: Watched>() -> (Waker<K>, Wakes<K>) {
 impl<K: Watched> Waker<K> {
     /// Has the object of this name reconciled, in the namespace of `beside`, if it exists.
     pub fn wake(&self, beside: &impl Resource, name: Option<&String>) {
-        if let (Some(namespace), Some(name)) = (&beside.meta().namespace, name) {
+        if let Some(mut object) = name.map(|name| ObjectRef::new(name)) {
+            object.namespace.clone_from(&beside.meta().namespace);
             // The receiver is gone only when the operator is stopping.
-            self.0.unbounded_send(ObjectRef::new(name).within(namespace)).ok();
+            self.0.unbounded_send(object).ok();
         }
     }
 

@@ -1,11 +1,13 @@
-//! From Prometheus to what a run or a pool used.
+//! From Prometheus to what a run, a pool or a node used.
 
 mod demand;
 mod need;
+mod nodes;
 mod prometheus;
 mod query;
 
 pub use demand::{Gauge, PodNames, Source};
 pub use need::{Moment, Usage};
+pub use nodes::NodeSample;
 pub use prometheus::{Connection, Prometheus};
 pub use query::Target;

@@ -14,6 +14,8 @@ use reqwest::{Certificate, Url};
 
 use super::demand::{self, Gauge, Source};
 use super::need::{Moment, Samples, Usage, WORKING_SET};
+use super::nodes::{self, NodeSample};
+use crate::balance::Index;
 use super::query::{self, Page, Target};
 
 const RUNNING_PODS_A_QUERY: usize = 500;
@@ -178,6 +180,21 @@ impl Prometheus {
         let samples = answer.iter().flat_map(RangeVector::samples).filter(|sample| is_amount(sample));
         let by_step: HashMap<_, _> = samples.map(|it| (it.timestamp() as i64 / step_seconds, it.value())).collect();
         Ok(steps.map(|step| by_step.get(&step).copied()).collect())
+    }
+
+    /// Every node's load indexes, those from the better source first.
+    pub async fn nodes(&self) -> Result<Vec<NodeSample>> {
+        let mut samples = Vec::new();
+        for index in Index::ALL {
+            for promql in nodes::queries(index, &self.connection.matchers).collect::<Vec<_>>() {
+                samples.extend(self.instant(promql).await?.iter().filter(|it| is_amount(it.sample())).filter_map(|series| {
+                    let (labels, value) = (series.metric(), series.sample().value());
+                    let host = labels.get("node").map(String::as_str).or(labels.get("instance").map(|it| nodes::host(it)))?;
+                    Some(NodeSample { host: host.into(), index, value })
+                }));
+            }
+        }
+        Ok(samples)
     }
 
     fn gauge_query(&self, namespace: &str, gauge: &Gauge) -> String {

@@ -8,6 +8,7 @@ mod adopting;
 mod failures;
 mod history;
 mod measuring;
+mod planning;
 mod pools;
 mod ranks;
 mod resizing;

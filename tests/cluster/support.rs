@@ -311,7 +311,7 @@ impl Drop for Namespace {
         if panicking() {
             let events = "events --types Warning";
             for query in [
-                "get sj,sp,pool -o jsonpath={.items[*].status}",
+                "get sj,sp,pool,plan,lp -o jsonpath={.items[*].status}",
                 "get pods",
                 events,
                 "logs --tail 20 -l simsize.dev/job",

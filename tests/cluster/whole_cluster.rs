@@ -8,6 +8,7 @@ use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use serde_json::{Value, json};
 
+use crate::planning::{ClusterWide, once_ready, plan_for_steady_runs, policy, until_placeholders};
 use crate::support::*;
 
 /// A Deployment of the chart, stopped until this is dropped.
@@ -296,4 +297,30 @@ fn the_webhook_needs_no_prometheus_fails_open_and_comes_back_by_itself() {
         assert_eq!(mib(&ns.dry_run(&pod), "requests"), 1024.0);
     }
     ns.until_sized(&pod);
+}
+
+#[test]
+#[ignore = "needs a cluster"]
+fn a_real_run_preempts_a_placeholder_and_starts() {
+    let ns = Namespace::alone();
+    let half_mib = (unrequested_mib(&ns) / 2.0).floor() - 10.0;
+    ns.apply(&plan_for_steady_runs(&ns, half_mib));
+    until_placeholders(&ns, 2);
+    assert_eq!(outcomes(&ns.complete(&job("hold 10", "1Gi", json!({ "profile": "other" })))), ["succeeded"]);
+    assert_says(ns.event("Preempted"), "Preempted by");
+}
+
+#[test]
+#[ignore = "needs a cluster"]
+fn the_real_nodes_score_rises_under_load() {
+    let (ns, _policy) = (Namespace::alone(), ClusterWide("loadpolicy/real".into()));
+    ns.apply(&policy("real", json!({ "interval": "1s" })));
+    once_ready(&ns, "loadpolicy/real", "Recommending");
+    let load = || ns.get("loadpolicy/real")["status"]["nodes"][0]["loadPercent"].as_u64().unwrap();
+    let quiet = until("it is quiet", || Some(load()).filter(|&load| load < 25));
+    let cores = std::thread::available_parallelism().unwrap();
+    ns.apply(&plain_pod("busy", &format!("trap spin {cores} 600"), json!({})));
+    let busy = until("it rises", || Some(load()).filter(|&load| load >= quiet + 15));
+    println!("from {quiet}% to {busy}%; {}", ns.get("loadpolicy/real")["status"]);
+    ns.kubectl("delete pod busy");
 }

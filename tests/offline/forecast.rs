@@ -60,7 +60,7 @@ fn one_row_is_enough_to_react_to_and_bad_input_names_its_cause() {
     folder.refuses("forecast one.csv --steps 0", "--steps");
     folder.refuses("forecast one.csv --steps 1 --out one.csv", "something else");
     for (rows, cause) in [
-        ("0,-1\n", "line 2, column 2 (value): \"-1\" is not a demand"),
+        ("0,-1\n", "line 2, column 2 (value): \"-1\" is not an amount"),
         ("0,many\n", "is not a number"),
         ("0,1\n5,1\n0,2\n", "line 4, column 1 (timestamp_seconds): \"0\" is the time of an earlier row"),
         ("soon,1\n", "is not a time"),

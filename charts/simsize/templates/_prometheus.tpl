@@ -1,4 +1,4 @@
-{{/* The bundled Prometheus keeps pods' usage from every kubelet's cAdvisor, and the metrics of pods that ask for it. */}}
+{{/* The bundled Prometheus keeps pods' and nodes' usage from every kubelet's cAdvisor, and the metrics of pods that ask for it. */}}
 {{- define "simsize.prometheusConfig" -}}
 global:
   scrape_interval: {{ .scrapeInterval }}
@@ -16,9 +16,18 @@ scrape_configs:
     relabel_configs:
       - {source_labels: [__meta_kubernetes_node_name], target_label: node}
     metric_relabel_configs:
-      - source_labels: [pod, __name__]
-        regex: .+;container_(memory|cpu|network|fs_reads|fs_writes|pressure|spec|start_time)_.+
+      - source_labels: [pod, id, __name__]
+        regex: (.+;.*|;/);container_(memory|cpu|network|fs_reads|fs_writes|pressure|spec|start_time)_.+|.*;machine_.+
         action: keep
+  {{- with .nodeExporterNamespace }}
+  - job_name: node-exporter
+    kubernetes_sd_configs:
+      - role: pod
+        namespaces: {names: [{{ quote . }}]}
+        selectors: [{role: pod, label: "app.kubernetes.io/name in (node-exporter, prometheus-node-exporter)"}]
+    metric_relabel_configs:
+      - {source_labels: [__name__], regex: node_(cpu|disk|memory|netstat|network|pressure|procs|schedstat)_.+, action: keep}
+  {{- end }}
   - job_name: queues
     # A pod cannot claim another's namespace, or fill the store.
     honor_labels: false

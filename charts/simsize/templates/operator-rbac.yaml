@@ -7,9 +7,11 @@ metadata:
   labels: {{- include "simsize.labels" (list . "operator") | nindent 4 }}
 rules:
   # Users own the spec, and the operator the status.
-  - {apiGroups: [simsize.dev], resources: [simulationjobs, simulationpools], verbs: [get, list, watch]}
   - apiGroups: [simsize.dev]
-    resources: [simulationjobs/status, simulationpools/status, sizingprofiles/status]
+    resources: [capacityplans, loadpolicies, simulationjobs, simulationpools]
+    verbs: [get, list, watch]
+  - apiGroups: [simsize.dev]
+    resources: [capacityplans/status, loadpolicies/status, simulationjobs/status, simulationpools/status, sizingprofiles/status]
     verbs: [patch]
   # A job's profile is created when it is missing.
   - {apiGroups: [simsize.dev], resources: [sizingprofiles], verbs: [get, list, watch, create]}
@@ -33,6 +35,9 @@ rules:
   - {apiGroups: [{{ quote .apiGroup }}], resources: ["{{ .resource }}/scale"], verbs: [get, patch]}
   {{- end }}
   - {apiGroups: [autoscaling], resources: [horizontalpodautoscalers], verbs: [list, watch]}
+  # A plan keeps a Deployment of placeholders for each group, once it has seen that runs can displace them.
+  - {apiGroups: [apps], resources: [deployments], verbs: [list, create, patch, delete]}
+  - {apiGroups: [scheduling.k8s.io], resources: [priorityclasses], verbs: [get]}
   # A sweep's CSV is read, and its ledger is written.
   - {apiGroups: [""], resources: [configmaps], verbs: [get, create, update]}
   # The ranks of a run get a headless Service and an ssh key. No Secret can be read.

@@ -8,7 +8,7 @@ metadata:
     rbac.authorization.k8s.io/aggregate-to-view: "true"
 rules:
   - apiGroups: [simsize.dev]
-    resources: [simulationjobs, simulationpools, sizingprofiles, runhistories]
+    resources: [capacityplans, simulationjobs, simulationpools, sizingprofiles, runhistories]
     verbs: [get, list, watch]
 ---
 # Whoever may create Jobs there may run sweeps, and import or purge history. `edit` includes `view`, and `admin` both.
@@ -21,5 +21,5 @@ metadata:
     rbac.authorization.k8s.io/aggregate-to-edit: "true"
 rules:
   - apiGroups: [simsize.dev]
-    resources: [simulationjobs, simulationpools, sizingprofiles, runhistories]
+    resources: [capacityplans, simulationjobs, simulationpools, sizingprofiles, runhistories]
     verbs: [create, update, patch, delete, deletecollection]

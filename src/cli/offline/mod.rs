@@ -1,13 +1,16 @@
 //! The commands that work on files and need no cluster.
 
+mod balance;
 mod contest;
 mod evaluate;
 mod forecast;
+mod groups;
 mod options;
 mod predict;
 mod progress;
 mod replay;
 mod report;
+mod study;
 mod summary;
 mod units;
 
@@ -27,6 +30,10 @@ pub enum Command {
     Evaluate(evaluate::Evaluate),
     /// Forecast a series of demand, and compare the methods and HPA on it
     Forecast(forecast::Forecast),
+    /// Group runs, forecast each group, and replay capacity by group beside one size for all
+    Groups(groups::Groups),
+    /// Score and predict nodes' recorded load, and simulate placing tasks by it
+    Balance(balance::Balance),
     /// Print a history as RUNS.csv, just as simsize reads it
     Convert {
         #[arg(value_name = "RUNS.csv", help = options::HISTORY_HELP)]
@@ -42,6 +49,8 @@ impl Command {
             Self::Predict(command) => command.run(),
             Self::Evaluate(command) => command.run(),
             Self::Forecast(command) => command.run(),
+            Self::Groups(command) => command.run(),
+            Self::Balance(command) => command.run(),
             Self::Convert { history } => {
                 let runs = files::read_history(&history)?;
                 files::to_stdout(|out| Ok(history::write(&runs, out)?))

@@ -1,6 +1,6 @@
 //! Makes the cluster match a stored ledger.
 
-use anyhow::{Context, Result};
+use anyhow::{Context as _, Result};
 use futures::{StreamExt, TryStreamExt, stream};
 use k8s_openapi::api::batch::v1::Job;
 use kube::ResourceExt;
@@ -15,22 +15,27 @@ use crate::api::SimulationJob;
 use crate::launch::keys;
 use crate::operator::cluster::{Cluster, create_once, unless_gone};
 use crate::operator::fate::Obstacle;
-use crate::operator::release;
+use crate::operator::{Context, release};
 
 const WRITES_AT_ONCE: usize = 8;
 
 /// Creates an attempt's Job and what its ranks need, or says why the API server will not have them.
 pub async fn create(
-    cluster: &Cluster,
+    Context { cluster, placements, .. }: &Context,
     job: &SimulationJob,
     attempt: &Attempt,
     frame: Frame<'_>,
 ) -> Result<Option<Obstacle>> {
     let manifest = Manifest { spec: frame.spec, sweep: frame.sweep, attempt, room: frame.room };
     let keys = manifest.needs_keys().then(keys::generate).transpose().context("cannot make an ssh key")?;
+    let mut own = manifest.job(job);
+    // The pods of one run share a template, and must not all prefer one node.
+    if let Some(pod) = own.spec.as_mut().and_then(|spec| spec.template.spec.as_mut()).filter(|_| attempt.ranks == 1) {
+        placements.steer(cluster, pod, attempt.resources.cpu_request_millis.map_or(1.0, |millis| millis as f64 / 1000.0), frame.now);
+    }
     let created = async {
         // If the operator stops before the rest is made, the run lets go at its start timeout and is made anew.
-        let Some(owner) = create_once(&cluster.api(job), &manifest.job(job)).await? else { return Ok(()) };
+        let Some(owner) = create_once(&cluster.api(job), &own).await? else { return Ok(()) };
         if let Some(keys) = keys {
             create_once(&cluster.api(job), &manifest.secret(&owner, keys)).await?;
         }

@@ -107,7 +107,7 @@ pub async fn reconcile(job: &SimulationJob, memo: &mut Memo, context: &Context) 
     for attempt in ledger.active.values() {
         let is_new = attempt.created_at == now;
         if is_new || seen.get(&attempt.run).is_some_and(|seen| seen.job.is_none() && seen.pods.is_empty()) {
-            memo.refusals.extend(apply::create(cluster, job, attempt, frame).await?.map(|it| (attempt.run, it)));
+            memo.refusals.extend(apply::create(context, job, attempt, frame).await?.map(|it| (attempt.run, it)));
         }
     }
     apply::tidy(cluster, &children, Some(&ledger)).await?;

@@ -4,7 +4,7 @@ use super::attempt::Attempt;
 use super::judge::Evidence;
 use super::settle::Frame;
 use super::sweep::Sweep;
-use crate::data::{Outcome, Run, Setting};
+use crate::data::{Outcome, Run, Setting, tasks};
 use crate::launch::Report;
 use crate::operator::fate::Rank;
 use crate::operator::history::{Origin, Record};
@@ -36,6 +36,8 @@ pub fn of(attempt: &Attempt, outcome: Outcome, fault: Option<String>, evidence: 
         // Where ranks report the same name, rank 0 has the last word.
         observed: evidence.reports.iter().rev().flat_map(|report| report.observed.clone()).collect(),
     };
+    let waited = evidence.started_at.map(|start| start.duration_since(attempt.created_at).as_secs().max(0) as f64);
+    run.observed.extend(waited.map(|seconds| (tasks::WAIT_SECONDS.into(), seconds)));
     // A rank without a report may have been the largest.
     let usages: Vec<_> = evidence.reports.iter().filter_map(usage).collect();
     if let Some(usage) = usages.iter().copied().reduce(Usage::max).filter(|_| usages.len() >= attempt.ranks as usize) {

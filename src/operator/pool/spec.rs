@@ -5,11 +5,10 @@ use anyhow::{Context, Result, ensure};
 use crate::api::{AmountRange, Mode, Period, SimulationPoolSpec};
 use crate::data::duration;
 use crate::forecast::{LatencyClass, Method};
+use crate::operator::periodic;
 use crate::operator::resources::Wishes;
 use crate::usage::Gauge;
 
-pub const DEFAULT_INTERVAL_SECONDS: f64 = 30.0;
-const LONGEST_INTERVAL_SECONDS: f64 = 3600.0;
 const LONGEST_LEAD_SECONDS: f64 = 86_400.0;
 
 #[derive(Debug, Clone, PartialEq)]
@@ -39,12 +38,7 @@ impl TryFrom<&SimulationPoolSpec> for Spec {
     type Error = anyhow::Error;
 
     fn try_from(spec: &SimulationPoolSpec) -> Result<Self> {
-        let seconds = |period: &Option<Period>| {
-            period.as_ref().map(|Period(text)| duration::parse(text).map(|time| time.as_secs_f64())).transpose()
-        };
-        let (lead_seconds, interval) =
-            (seconds(&spec.lead_time)?, seconds(&spec.interval)?.unwrap_or(DEFAULT_INTERVAL_SECONDS));
-        ensure!((1.0..=LONGEST_INTERVAL_SECONDS).contains(&interval), "interval must be from 1s to 1h");
+        let lead_seconds = spec.lead_time.as_ref().map(|Period(text)| duration::parse(text)).transpose()?.map(|lead| lead.as_secs_f64());
         ensure!(lead_seconds <= Some(LONGEST_LEAD_SECONDS), "leadTime must be at most 1d");
         let demand = spec.demand.clone().unwrap_or_default();
         let wishes = |range: &Option<AmountRange>, read: fn(_, _) -> Result<Wishes>| {
@@ -66,7 +60,7 @@ impl TryFrom<&SimulationPoolSpec> for Spec {
             per_replica: demand.per_replica,
             sizing: sizing.transpose()?,
             lead_seconds,
-            interval_seconds: interval.round() as i64,
+            interval_seconds: periodic::interval_seconds(spec.interval.as_ref())?,
             class: spec.latency_class.as_deref().map(str::parse).transpose()?.unwrap_or_default(),
             method: spec.method.as_deref().map(str::parse).transpose()?.unwrap_or_default(),
             applies: spec.mode != Some(Mode::Recommend),

@@ -28,31 +28,18 @@ const FIRST_LEAD_SECONDS: f64 = 60.0;
 const CALM_INTERVALS: i64 = 10;
 
 /// What a pool carries from turn to turn. After a restart all of it comes back from Prometheus and the cluster.
+#[derive(Default)]
 pub struct Memory {
     kind: Option<(TargetRef, ApiResource)>,
     /// With the gauge that it follows, or none for CPU. Absent until Prometheus has given the history.
     timeline: Option<(Option<Gauge>, Timeline)>,
     scaler: Scaler,
     start_ups: StartUps,
-    peaks: Peaks,
+    peaks: Option<Peaks>,
     refused: Refused,
 }
 
-impl Memory {
-    pub fn new(pool: &SimulationPool) -> Self {
-        let peaks = Peaks::new(pool.status.as_ref().and_then(|status| status.requests));
-        Self {
-            kind: None,
-            timeline: None,
-            scaler: Scaler::default(),
-            start_ups: StartUps::default(),
-            peaks,
-            refused: Refused::default(),
-        }
-    }
-}
-
-pub struct Turn<'a> {
+pub struct PoolTurn<'a> {
     pub pool: &'a SimulationPool,
     pub spec: &'a Spec,
     pub context: &'a Context,
@@ -61,7 +48,7 @@ pub struct Turn<'a> {
     pub conditions: &'a mut Conditions,
 }
 
-impl Turn<'_> {
+impl PoolTurn<'_> {
     pub async fn take(mut self, memory: &mut Memory) -> Result<()> {
         let (spec, target) = (self.spec, self.target(memory).await?);
         let lead_seconds =
@@ -101,7 +88,7 @@ impl Turn<'_> {
         match &spec.sizing {
             Some(sizing) => self.size(memory, &target, sizing, &cores).await,
             None => {
-                (self.status.requests, memory.peaks) = (None, Peaks::new(None));
+                (self.status.requests, memory.peaks) = (None, None);
                 Ok(())
             }
         }
@@ -202,6 +189,7 @@ impl Turn<'_> {
             .index(pod)
             .ok_or(Refusal::invalid_spec("the pods have no container of the name in resources.container"))?;
         let container = &pod.containers[index].name;
+        let peaks = memory.peaks.get_or_insert_with(|| Peaks::new(self.status.requests));
         // Idle workers say nothing of what a task needs.
         if self.status.demand > Some(0.0) {
             let moments = self
@@ -212,9 +200,9 @@ impl Turn<'_> {
                 .unwrap_or_default();
             let bytes = moments.values().map(|moment| moment.memory_bytes).reduce(f64::max);
             let cores = cores.values().filter_map(|pod| pod.get(container).copied()).reduce(f64::max);
-            cores.zip(bytes).into_iter().for_each(|(cores, bytes)| memory.peaks.record(cores, bytes));
+            cores.zip(bytes).into_iter().for_each(|(cores, bytes)| peaks.record(cores, bytes));
         }
-        self.status.requests = memory.peaks.requests(self.status.requests);
+        self.status.requests = peaks.requests(self.status.requests);
         match self.status.requests.filter(|_| self.spec.applies) {
             Some(requests) => in_place::apply(self.context, target, sizing, requests, &mut memory.refused).await,
             None => Ok(()),

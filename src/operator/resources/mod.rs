@@ -8,6 +8,7 @@ mod validity;
 
 pub use bounds::{Bounds, Room, Surroundings, Wishes};
 pub use fit::{CpuWish, MemoryWish, Resources, fit};
+pub use nodes::is_eligible;
 pub use requirements::{Requirement, Requirements};
 pub use validity::is_admitted;
 

@@ -1,4 +1,4 @@
-//! A replay or a forecast as one HTML page, with no scripts and nothing to fetch, so that it can be mailed.
+//! A replay, a forecast or a grouping as one HTML page, with no scripts and nothing to fetch, so that it can be mailed.
 //!
 //! Every chart and list draws a bounded number of things, so the page stays small for any history.
 
@@ -6,6 +6,7 @@ mod accuracy;
 mod axis;
 mod chart;
 pub mod forecast;
+pub mod groups;
 mod runtime;
 mod savings;
 
