@@ -84,9 +84,9 @@ fn take(step: &str, words: &mut Words) -> Outcome {
         "observe" => fs::write(env::var("SIMSIZE_OBSERVED")?, words.parse::<String>()? + "\n")?,
         "gauge" => serve_gauge(words.parse()?, [words.parse()?, words.parse()?], words.parse()?, words.parse()?)?,
         "serve" => {
- let (port, text): (_, String) = (words.parse()?, words.parse()?);
- serve(port, || Ok(text.clone()))?;
- }
+            let (port, text): (_, String) = (words.parse()?, words.parse()?);
+            serve(port, || Ok(text.clone()))?;
+        }
         "exit" => process::exit(words.parse()?),
         _ => return Err(USAGE.into()),
     }
@@ -151,7 +151,9 @@ fn serve(port: u16, text: impl Fn() -> Outcome<String>) -> Outcome {
 }
 
 fn serve_gauge(port: u16, [high, low]: [f64; 2], seconds: u64, period: u64) -> Outcome {
-    serve(port, || Ok(format!("tasks {}\n", if UNIX_EPOCH.elapsed()?.as_secs() % period < seconds { high } else { low })))
+    serve(port, || {
+        Ok(format!("tasks {}\n", if UNIX_EPOCH.elapsed()?.as_secs() % period < seconds { high } else { low }))
+    })
 }
 
 fn memory_limit() -> Outcome<f64> {

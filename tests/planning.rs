@@ -14,7 +14,8 @@ use simsize::learn::clustering::adjusted_rand_index;
 use simsize::learn::seeded;
 
 fn simsize(arguments: &str) -> Value {
-    let output = Command::new(env!("CARGO_BIN_EXE_simsize")).args(arguments.split(' ')).args(["-o", "json"]).output().unwrap();
+    let output =
+        Command::new(env!("CARGO_BIN_EXE_simsize")).args(arguments.split(' ')).args(["-o", "json"]).output().unwrap();
     serde_json::from_slice(&output.stdout).unwrap_or_else(|_| panic!("{output:?}"))
 }
 
@@ -27,11 +28,22 @@ fn planted_groups_are_recovered() {
     let planted = [(0.5, 1e9, 60.0, 0.0, 0.6), (0.5, 4e9, 3000.0, 0.0, 0.3), (8.0, 4e9, 600.0, 9.0, 0.1)];
     for seed in 0..3 {
         let mut rng = seeded(seed);
-        let labels = planted.iter().zip(0..).flat_map(|(group, label)| vec![label; (600.0 * group.4) as usize]).collect_vec();
+        let labels =
+            planted.iter().zip(0..).flat_map(|(group, label)| vec![label; (600.0 * group.4) as usize]).collect_vec();
         let tasks = labels.iter().map(|&label: &usize| {
             let ((cpu, memory, seconds, priority, _), mut noise) = (planted[label], || rng.gen_range(0.7..1.4));
-            let (cpu, memory, seconds, wait_seconds) = (cpu * noise(), memory * noise(), seconds * noise(), 5.0 * noise());
-            Task { job: (20.0 * noise()) as usize, cpu, memory, seconds, wait_seconds, priority, pods: 1, ..Task::default() }
+            let (cpu, memory, seconds, wait_seconds) =
+                (cpu * noise(), memory * noise(), seconds * noise(), 5.0 * noise());
+            Task {
+                job: (20.0 * noise()) as usize,
+                cpu,
+                memory,
+                seconds,
+                wait_seconds,
+                priority,
+                pods: 1,
+                ..Task::default()
+            }
         });
         let found = Grouping::of(&tasks.collect_vec(), 3, Clusterer::Dec).unwrap();
         let index = adjusted_rand_index(&found.of_tasks, &labels);
@@ -80,7 +92,10 @@ fn every_trainer_learns_a_cycle_of_pods_and_cores() {
 fn on_the_trace_groups_leave_half_the_idle_capacity_and_reject_no_more() {
     let study = simsize("groups data/tasks/google2011.csv");
     let replays = study["replays"].as_array().unwrap();
-    assert_eq!(replays.iter().map(|it| number(&it["tasks"])).dedup().collect_vec(), [100.0, 200.0, 300.0, 400.0, 34_794.0]);
+    assert_eq!(
+        replays.iter().map(|it| number(&it["tasks"])).dedup().collect_vec(),
+        [100.0, 200.0, 300.0, 400.0, 34_794.0]
+    );
     let [.., one_size, by_group, _] = &replays[..] else { panic!() };
     assert!(number(&by_group["idle"]) <= 0.5 * number(&one_size["idle"]), "{by_group} {one_size}");
     assert!(number(&by_group["rejection_rate"]) <= number(&one_size["rejection_rate"]), "{by_group} {one_size}");
@@ -100,7 +115,10 @@ fn a_history_is_grouped_too_and_a_bad_trace_names_its_cell() {
 fn the_networks_reproduce_the_score_and_weights_halve_round_robins_response() {
     let balance = simsize("balance data/nodes/alibaba.csv");
     let errors = &balance["records"][0]["errors"];
-    assert!(number(&errors["rbf_of_now"]) < 0.01 && number(&errors["auto"]) <= number(&errors["same_as_now"]), "{errors}");
+    assert!(
+        number(&errors["rbf_of_now"]) < 0.01 && number(&errors["auto"]) <= number(&errors["same_as_now"]),
+        "{errors}"
+    );
     let response = |rule: usize| number(&balance["simulation"][rule]["mean_response_seconds"]);
     assert!(response(4) <= 0.5 * response(0), "{}", balance["simulation"]);
 }

@@ -103,9 +103,9 @@ pub struct CapacityPlanStatus {
 pub struct GroupStatus {
     /// It stays with the group as runs are grouped again.
     pub name: String,
-    /// The cores that hold 95% of its pods, or those that are expected if that is more.
+    /// The cores that hold most of its pods, or those that are expected if that is more.
     pub cpu: String,
-    /// The memory that holds 95% of its pods.
+    /// The memory that holds most of its pods.
     pub memory: String,
     /// The median length of its runs.
     pub length: String,

@@ -18,8 +18,8 @@ use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomRe
 use kube::CustomResourceExt;
 
 pub use adopt::{Adopt, AdoptedTotals, GroupKey, Limits, ParameterSource};
-pub use job_status::{Finish, MemoryTotals, Phase, RunCounts, SimulationJobStatus};
 pub use capacity_plan::{CapacityPlan, CapacityPlanSpec, CapacityPlanStatus, GroupStatus, Warm, WarmLimits};
+pub use job_status::{Finish, MemoryTotals, Phase, RunCounts, SimulationJobStatus};
 pub use load_policy::{Judgement, LoadMethod, LoadPolicy, LoadPolicySpec, LoadPolicyStatus, NodeLoad};
 pub use run_history::{RunHistory, RunHistorySpec};
 pub use scalars::{Amount, Mode, Period, Scalar};
@@ -35,5 +35,12 @@ pub use sweep::{Axis, ConfigMapKey, Range, SweepSpec};
 
 /// The definition of every resource.
 pub fn definitions() -> [CustomResourceDefinition; 6] {
-    [SimulationJob::crd(), SizingProfile::crd(), SimulationPool::crd(), CapacityPlan::crd(), LoadPolicy::crd(), RunHistory::crd()]
+    [
+        SimulationJob::crd(),
+        SizingProfile::crd(),
+        SimulationPool::crd(),
+        CapacityPlan::crd(),
+        LoadPolicy::crd(),
+        RunHistory::crd(),
+    ]
 }

@@ -49,7 +49,8 @@ struct Comparison {
 
 /// The paper's matrices: the criteria, and the indexes under each.
 fn published() -> [Comparison; 3] {
-    let under = |criterion| Index::ALL.iter().filter(|it| it.criterion() == criterion).map(|it| format!("{it:?}")).collect();
+    let under =
+        |criterion| Index::ALL.iter().filter(|it| it.criterion() == criterion).map(|it| format!("{it:?}")).collect();
     let performance = array![
         [1.0, 2.0, 3.0, 5.0, 3.0, 5.0],
         [1.0 / 2.0, 1.0, 2.0, 4.0, 2.0, 4.0],
@@ -58,9 +59,17 @@ fn published() -> [Comparison; 3] {
         [1.0 / 3.0, 1.0 / 2.0, 1.0, 2.0, 1.0, 2.0],
         [1.0 / 5.0, 1.0 / 4.0, 1.0 / 3.0, 1.0, 1.0 / 2.0, 1.0],
     ];
-    let time = array![[1.0, 1.0 / 3.0, 3.0, 2.0], [3.0, 1.0, 6.0, 5.0], [1.0 / 3.0, 1.0 / 6.0, 1.0, 1.0 / 2.0], [1.0 / 2.0, 1.0 / 5.0, 2.0, 1.0]];
+    let time = array![
+        [1.0, 1.0 / 3.0, 3.0, 2.0],
+        [3.0, 1.0, 6.0, 5.0],
+        [1.0 / 3.0, 1.0 / 6.0, 1.0, 1.0 / 2.0],
+        [1.0 / 2.0, 1.0 / 5.0, 2.0, 1.0]
+    ];
     [
-        Comparison { names: Criterion::ALL.map(|it| format!("{it:?}")).into(), times: array![[1.0, 3.0], [1.0 / 3.0, 1.0]] },
+        Comparison {
+            names: Criterion::ALL.map(|it| format!("{it:?}")).into(),
+            times: array![[1.0, 3.0], [1.0 / 3.0, 1.0]],
+        },
         Comparison { names: under(Criterion::Performance), times: performance },
         Comparison { names: under(Criterion::Time), times: time },
     ]
@@ -79,11 +88,16 @@ impl Comparison {
     fn check(&self, expert: &str, stated: &[(usize, usize)]) -> Result<(), JudgementError> {
         let (size, weights) = (self.names.len(), self.weights());
         let ratio = (self.eigenvalue() - size as f64) / (size - 1) as f64 / RANDOM_INDEX[size];
-        let strain = |&(more, less): &(usize, usize)| (self.times[[more, less]] * weights[less] / weights[more]).ln().abs();
-        let worst = stated.iter().max_by(|a, b| strain(a).total_cmp(&strain(b))).filter(|_| ratio >= MOST_INCONSISTENCY);
+        let strain =
+            |&(more, less): &(usize, usize)| (self.times[[more, less]] * weights[less] / weights[more]).ln().abs();
+        let worst =
+            stated.iter().max_by(|a, b| strain(a).total_cmp(&strain(b))).filter(|_| ratio >= MOST_INCONSISTENCY);
         let Some(&(more, less)) = worst else { return Ok(()) };
         let others = (0..size).filter(|other| ![more, less].contains(other));
-        let implied = others.map(|by| self.times[[more, by]] * self.times[[by, less]]).product::<f64>().powf(1.0 / (size - 2) as f64);
+        let implied = others
+            .map(|by| self.times[[more, by]] * self.times[[by, less]])
+            .product::<f64>()
+            .powf(1.0 / (size - 2) as f64);
         let (times, more, less) = (self.times[[more, less]], self.names[more].clone(), self.names[less].clone());
         Err(JudgementError::Inconsistent { expert: expert.into(), ratio, more, less, times, implied })
     }
@@ -125,7 +139,12 @@ mod tests {
     use super::*;
 
     fn judged(judgements: &[(&str, &str, &str, f64)]) -> Result<Array1<f64>, JudgementError> {
-        let each = judgements.iter().map(|&(expert, more, less, times)| Judgement { expert: expert.into(), more: more.into(), less: less.into(), times });
+        let each = judgements.iter().map(|&(expert, more, less, times)| Judgement {
+            expert: expert.into(),
+            more: more.into(),
+            less: less.into(),
+            times,
+        });
         weights(&each.collect_vec())
     }
 
@@ -153,7 +172,10 @@ mod tests {
     fn bad_judgements_are_refused_by_name() {
         let refusal = |judgements: &[_]| judged(judgements).unwrap_err().to_string();
         let contrary = refusal(&[("ops", "Cpu", "Memory", 2.0), ("ops", "NetworkIo", "Cpu", 9.0)]);
-        assert!(contrary.contains("the worst pair is NetworkIo over Cpu, at 9.00 times where the others imply 0.1"), "{contrary}");
+        assert!(
+            contrary.contains("the worst pair is NetworkIo over Cpu, at 9.00 times where the others imply 0.1"),
+            "{contrary}"
+        );
         assert!(refusal(&[("ops", "Cpu", "ResponseTime", 2.0)]).contains("cannot be compared"));
         assert!(refusal(&[("ops", "Cpu", "Memory", 2.0), ("ops", "Memory", "Cpu", 2.0)]).contains("twice"));
     }

@@ -14,7 +14,14 @@ pub const LEAST_ROWS: usize = 100;
 const MOST_ROWS: usize = 10_000;
 const BP: Scaled<BackPropagation> = Scaled(
     Scaling::Standard,
-    BackPropagation { hidden: &[10], activation: Activation::Sigmoid, rate: 0.03, penalty: 1e-5, batch: 64, steps: 1500 },
+    BackPropagation {
+        hidden: &[10],
+        activation: Activation::Sigmoid,
+        rate: 0.03,
+        penalty: 1e-5,
+        batch: 64,
+        steps: 1500,
+    },
 );
 
 /// Mean absolute errors on the second half of a record, as shares of its mean score.
@@ -41,14 +48,16 @@ pub fn evaluate(scorer: &Scorer, record: ArrayView2<f64>) -> Result<Errors, FitE
     let (half, rows) = (record.nrows() / 2, scaled(record));
     let scores: Array1<f64> = rows.rows().into_iter().map(|row| scorer.score(row)).collect();
     let truth = scores.slice(s![half..]);
-    let error = |predicted: Array1<f64>| mae(truth, predicted.view()) / truth.mean().unwrap_or(0.0).max(f64::MIN_POSITIVE);
+    let error =
+        |predicted: Array1<f64>| mae(truth, predicted.view()) / truth.mean().unwrap_or(0.0).max(f64::MIN_POSITIVE);
 
     let by_stack = |learner: &dyn Learner, lead: usize| {
         let stack = Stack::fit(scorer, learner, rows.slice(s![..half - lead, ..]), rows.slice(s![lead..half, ..]))?;
         Ok(error(stack.predict_all(rows.slice(s![half - lead..rows.nrows() - lead, ..]))))
     };
     let mut predictor = Predictor::new(scorer.clone(), Method::Auto);
-    let by_auto: Array1<f64> = rows.rows().into_iter().flat_map(|row| predictor.round([(String::new(), row.to_owned())].into())).collect();
+    let by_auto: Array1<f64> =
+        rows.rows().into_iter().flat_map(|row| predictor.round([(String::new(), row.to_owned())].into())).collect();
     let a_period_before = |values: &Array1<f64>| error(values.slice(s![half - 1..values.len() - 1]).to_owned());
     Ok(Errors {
         same_as_now: a_period_before(&scores),

@@ -42,7 +42,12 @@ pub(super) struct Stack {
 
 impl Stack {
     /// Learns the score of each row of `later` from the same row of `now`.
-    pub(super) fn fit(scorer: &Scorer, learner: &dyn Learner, now: ArrayView2<f64>, later: ArrayView2<f64>) -> Result<Self, FitError> {
+    pub(super) fn fit(
+        scorer: &Scorer,
+        learner: &dyn Learner,
+        now: ArrayView2<f64>,
+        later: ArrayView2<f64>,
+    ) -> Result<Self, FitError> {
         let mut criteria = Vec::new();
         let mut outputs = Array2::zeros((now.nrows(), 0));
         for (columns, weights) in scorer.criteria() {
@@ -81,7 +86,15 @@ pub struct Predictor {
 impl Predictor {
     /// One that has seen nothing.
     pub fn new(scorer: Scorer, method: Method) -> Self {
-        Self { scorer, method, last: BTreeMap::new(), examples: VecDeque::new(), stack: None, fitted: (0, 0), errors: (0.0, 0.0, 0) }
+        Self {
+            scorer,
+            method,
+            last: BTreeMap::new(),
+            examples: VecDeque::new(),
+            stack: None,
+            fitted: (0, 0),
+            errors: (0.0, 0.0, 0),
+        }
     }
 
     /// Whether it was made for these.
@@ -92,7 +105,8 @@ impl Predictor {
     /// Whether predictions come from the networks now.
     pub fn uses_networks(&self) -> bool {
         let (networks, plain, rounds) = self.errors;
-        self.stack.is_some() && (self.method == Method::Paper || (rounds >= TRIAL_ROUNDS && networks < CLEAR_LEAD * plain))
+        self.stack.is_some()
+            && (self.method == Method::Paper || (rounds >= TRIAL_ROUNDS && networks < CLEAR_LEAD * plain))
     }
 
     /// Takes in each node's row, and gives its predicted score, in the order of their names.
@@ -127,7 +141,8 @@ impl Predictor {
         let count = self.examples.len();
         if count >= EXAMPLES.0 && (count >= 2 * self.fitted.0 || self.fitted.1 >= REFIT_ROUNDS) {
             let shape = (count, self.examples[0][0].len());
-            let [now, later] = [0, 1].map(|side| Array2::from_shape_fn(shape, |(row, column)| self.examples[row][side][column]));
+            let [now, later] =
+                [0, 1].map(|side| Array2::from_shape_fn(shape, |(row, column)| self.examples[row][side][column]));
             (self.stack, self.fitted) = (Stack::fit(&self.scorer, &RBF, now.view(), later.view()).ok(), (count, 0));
         }
     }

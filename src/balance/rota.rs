@@ -35,7 +35,10 @@ impl Rota {
     /// Sets new weights. A node keeps its place in the queue, or with few runs a round the first would get them all.
     pub fn reweigh(&mut self, weights: impl Iterator<Item = (String, f64)>, most_cores: f64) {
         let credit = |name: &String| self.nodes.get(name).map_or(0.0, |turns| turns.credit);
-        self.nodes = weights.map(|(name, weight)| (Turns { weight, credit: credit(&name) }, name)).map(|(turns, name)| (name, turns)).collect();
+        self.nodes = weights
+            .map(|(name, weight)| (Turns { weight, credit: credit(&name) }, name))
+            .map(|(turns, name)| (name, turns))
+            .collect();
         self.weight_of_a_core = FULL_WEIGHT / most_cores;
     }
 
@@ -64,7 +67,10 @@ mod tests {
 
     fn turns(runs: usize, cores: f64, barred: &str) -> String {
         let mut rota = Rota::default();
-        rota.reweigh([("a", 50.0), ("b", 10.0), ("c", 10.0), ("d", 0.0)].map(|(name, weight)| (name.into(), weight)).into_iter(), 10.0);
+        rota.reweigh(
+            [("a", 50.0), ("b", 10.0), ("c", 10.0), ("d", 0.0)].map(|(name, weight)| (name.into(), weight)).into_iter(),
+            10.0,
+        );
         (0..runs).map(|_| rota.next(cores, |name| name != barred).unwrap_or("-").to_owned()).collect()
     }
 

@@ -36,7 +36,8 @@ impl Scorer {
 
     /// For each criterion that has any, the positions of its indexes and their weights within it.
     pub(super) fn criteria(&self) -> impl Iterator<Item = (Vec<usize>, Array1<f64>)> {
-        let columns = Criterion::ALL.map(|criterion| self.indexes.iter().positions(|it| it.criterion() == criterion).collect_vec());
+        let columns = Criterion::ALL
+            .map(|criterion| self.indexes.iter().positions(|it| it.criterion() == criterion).collect_vec());
         columns.into_iter().filter(|columns| !columns.is_empty()).map(|columns| {
             let weights = self.weights.select(Axis(0), &columns);
             (columns, &weights / weights.sum())

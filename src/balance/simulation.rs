@@ -37,7 +37,8 @@ pub enum Rule {
 
 impl Rule {
     /// Every rule.
-    pub const ALL: [Self; 5] = [Self::RoundRobin, Self::Escel, Self::Throttled, Self::Dpwrr(Method::Paper), Self::Dpwrr(Method::Auto)];
+    pub const ALL: [Self; 5] =
+        [Self::RoundRobin, Self::Escel, Self::Throttled, Self::Dpwrr(Method::Paper), Self::Dpwrr(Method::Auto)];
 }
 
 struct Task {
@@ -61,7 +62,8 @@ impl Node {
 /// The mean time from a task's arrival to its end, in seconds. The same seed gives every rule the same tasks.
 pub fn mean_response_seconds(rule: Rule, seed: u64) -> f64 {
     let mut rng = seeded(seed);
-    let mut nodes = CORES.map(|cores| Node { cores, background: rng.gen_range(0.0..MOST_BACKGROUND), tasks: Vec::new() });
+    let mut nodes =
+        CORES.map(|cores| Node { cores, background: rng.gen_range(0.0..MOST_BACKGROUND), tasks: Vec::new() });
     let arrivals_a_second = UTILISATION * (1.0 - MOST_BACKGROUND / 2.0) * CORES.iter().sum::<f64>() / MEAN_WORK_SECONDS;
     let (mut dispatcher, mut waiting, mut responses) = (Dispatcher::new(rule), VecDeque::new(), Vec::new());
     for second in 0.. {
@@ -108,7 +110,9 @@ impl Dispatcher {
 
     fn measure(&mut self, nodes: &[Node]) {
         let Some((method, predictor)) = &mut self.predictor else { return };
-        let row = |node: &Node| array![1.0, 1.0 / Index::Processes.full_load()].mapv(|unit| (unit * node.wanted() / node.cores).min(1.0));
+        let row = |node: &Node| {
+            array![1.0, 1.0 / Index::Processes.full_load()].mapv(|unit| (unit * node.wanted() / node.cores).min(1.0))
+        };
         let names = || (0..nodes.len()).map(|index| index.to_string());
         let loads = predictor.round(names().zip(nodes.iter().map(row)).collect());
         let weights = weights(*method, &CORES.into_iter().zip(loads).collect_vec());

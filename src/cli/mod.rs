@@ -42,8 +42,8 @@ impl Cli {
             Command::Offline(command) => command.run(),
             Command::Cluster(command) => command.run(),
             Command::Idle => loop {
- std::thread::park();
- },
+                std::thread::park();
+            },
             Command::Crds { out } => write_definitions(&out),
         }
     }

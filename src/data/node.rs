@@ -29,12 +29,16 @@ pub fn read(bytes: &[u8], wanted: impl Fn(&str) -> bool) -> Result<Record, ReadE
         return Err(cell.error("names a second column"));
     }
     let time = table.column(&TIME).ok_or(ReadError::NoHeader { expected: EXPECTED })?;
-    let (columns, keys): (Vec<_>, Vec<_>) = table.names().iter().map(|name| key(name)).enumerate().filter(|(_, key)| wanted(key)).unzip();
+    let (columns, keys): (Vec<_>, Vec<_>) =
+        table.names().iter().map(|name| key(name)).enumerate().filter(|(_, key)| wanted(key)).unzip();
 
     let (times, mut rows) = (Times::of(&table, Some(time)), Vec::new());
     for row in table.rows().filter(|row| !row.repeats_header()) {
         let values: Option<Vec<f64>> = columns.iter().map(|&column| amount(row.cell(column))).try_collect()?;
         rows.extend(values.zip(Some(seconds(row.cell(time), &times)?)));
     }
-    Ok(Record { keys, rows: rows.into_iter().sorted_by(|a, b| a.1.total_cmp(&b.1)).map(|(values, _)| values).collect() })
+    Ok(Record {
+        keys,
+        rows: rows.into_iter().sorted_by(|a, b| a.1.total_cmp(&b.1)).map(|(values, _)| values).collect(),
+    })
 }

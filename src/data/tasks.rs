@@ -48,11 +48,14 @@ impl Task {
             Some(Value::Number(number)) => *number,
             _ => run.observed.get(name).copied().unwrap_or_default(),
         };
-        let [class, priority, wait_seconds] = ["scheduling_class", "priority", WAIT_SECONDS].map(|name| number(name).clamp(0.0, MOST));
+        let [class, priority, wait_seconds] =
+            ["scheduling_class", "priority", WAIT_SECONDS].map(|name| number(name).clamp(0.0, MOST));
         let seconds = run.runtime_seconds?.clamp(0.0, MOST);
         Some(Self {
             job,
-            submitted: run.finished_at.map_or(0.0, |end| (end.as_duration().as_secs_f64() - seconds - wait_seconds).max(0.0)),
+            submitted: run
+                .finished_at
+                .map_or(0.0, |end| (end.as_duration().as_secs_f64() - seconds - wait_seconds).max(0.0)),
             wait_seconds,
             seconds,
             cpu: run.setting.cpus.unwrap_or(1.0).min(MOST),
@@ -67,17 +70,21 @@ impl Task {
 
 /// Reads a trace, whose optional columns are job, scheduling_class, priority, wait_seconds and outcome.
 pub fn read(bytes: &[u8]) -> Result<Vec<Task>, ReadError> {
-    let table = Table::open(bytes, EXPECTED, |names| NEEDED.iter().all(|needed| names.iter().any(|name| key(name) == *needed)))?;
+    let table = Table::open(bytes, EXPECTED, |names| {
+        NEEDED.iter().all(|needed| names.iter().any(|name| key(name) == *needed))
+    })?;
     let header = table.header();
     if let Some(cell) = header.cells().duplicates_by(|cell| key(cell.name())).next() {
         return Err(cell.error("names a second column"));
     }
     let needed = NEEDED.map(|name| table.column(&[name]).unwrap_or_default());
-    let [job, class, priority, wait, outcome] = ["job", "schedulingclass", "priority", "waitseconds", "outcome"].map(|name| table.column(&[name]));
+    let [job, class, priority, wait, outcome] =
+        ["job", "schedulingclass", "priority", "waitseconds", "outcome"].map(|name| table.column(&[name]));
     let mut jobs = HashMap::new();
     let task = |row: Row<'_>| {
         let [submitted, seconds, cpu, memory] = needed.map(|column| amount(row.cell(column)));
-        let [class, priority, wait_seconds] = [class, priority, wait].map(|column| row.filled(column).map_or(Ok(0.0), amount));
+        let [class, priority, wait_seconds] =
+            [class, priority, wait].map(|column| row.filled(column).map_or(Ok(0.0), amount));
         let known = jobs.len();
         Ok(Task {
             job: *jobs.entry(row.filled(job).map(|cell| cell.text().to_owned())).or_insert(known),
@@ -96,7 +103,9 @@ pub fn read(bytes: &[u8]) -> Result<Vec<Task>, ReadError> {
 }
 
 fn amount(cell: Cell<'_>) -> Result<f64, ReadError> {
-    cell.number(cell.text())?.filter(|amount| (0.0..=MOST).contains(amount)).ok_or_else(|| cell.error("is not a number from 0 to 1e15"))
+    cell.number(cell.text())?
+        .filter(|amount| (0.0..=MOST).contains(amount))
+        .ok_or_else(|| cell.error("is not a number from 0 to 1e15"))
 }
 
 fn was_rejected(cell: Cell<'_>) -> Result<bool, ReadError> {

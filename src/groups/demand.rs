@@ -90,7 +90,8 @@ impl Planner {
     /// Learns from a history. Its last quarter is taken step by step, which shows whose errors are smaller.
     pub fn new(method: Method, step_seconds: f64, history: &[Load]) -> Self {
         let history = &history[history.iter().take_while(|load| load.pods == 0.0).count()..];
-        let (known, unseen) = history.split_at(if method == Method::Auto { history.len() * 3 / 4 } else { history.len() });
+        let (known, unseen) =
+            history.split_at(if method == Method::Auto { history.len() * 3 / 4 } else { history.len() });
         let policy = Policy { step_seconds, horizon: 1, method: forecast::Method::Auto, class: LatencyClass::Batch };
         let forecaster = Forecaster::new(policy, &known.iter().map(|load| Some(load.pods)).collect_vec());
         let mut planner = Self { method, loads: known.to_vec(), forecaster, network: None, errors: [0.0; 2] };
@@ -119,7 +120,8 @@ impl Planner {
 
     /// The load of the next step.
     pub fn expected(&self) -> Load {
-        let by_forecaster = Load { pods: self.forecaster.outlook().forecast, ..self.loads.last().copied().unwrap_or_default() };
+        let by_forecaster =
+            Load { pods: self.forecaster.outlook().forecast, ..self.loads.last().copied().unwrap_or_default() };
         self.by_network().filter(|_| self.uses_network()).unwrap_or(by_forecaster)
     }
 
@@ -166,7 +168,8 @@ impl Network {
 
     fn predict(&self, loads: &[Load; WINDOW]) -> Load {
         let change = conv_lstm::predict(&self.weights, &self.view(loads));
-        let [pods, cpu] = from_fn(|channel| (channels(&loads[WINDOW - 1])[channel] + change[channel] * self.units[channel]).max(0.0));
+        let [pods, cpu] =
+            from_fn(|channel| (channels(&loads[WINDOW - 1])[channel] + change[channel] * self.units[channel]).max(0.0));
         Load { pods, cpu }
     }
 }

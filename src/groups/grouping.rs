@@ -20,8 +20,9 @@ const SEED: u64 = 0;
 const SIZE_EMPHASIS: f64 = 3.0;
 /// No feature sets a task further out than this many deviations, or a rare one would take a group for itself.
 const FURTHEST: f64 = 3.0;
-/// A group's size holds this share of its tasks in each resource.
-const HELD_SHARE: f64 = 0.95;
+/// The shares of its tasks, in each resource, that a group's size may hold; and that which one size for all holds.
+const HELD_SHARES: [f64; 4] = [0.99, 0.95, 0.85, 0.75];
+const NEARLY_ALL: f64 = 0.999;
 
 /// There is too little to group.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
@@ -47,8 +48,36 @@ pub struct Size {
 }
 
 impl Size {
+    /// The one size that would serve all these tasks.
+    pub fn for_all(tasks: &[Task]) -> Self {
+        Self::holding(tasks.iter(), NEARLY_ALL)
+    }
+
+    /// Whether a pod of the task fits in it.
+    pub fn holds(self, task: &Task) -> bool {
+        task.cpu <= self.cpu && task.memory <= self.memory
+    }
+
+    /// Its CPU and its memory, each as a share of another size's, added up.
+    pub fn bulk(self, unit: Self) -> f64 {
+        self.cpu / unit.cpu.max(1e-12) + self.memory / unit.memory.max(1e-12)
+    }
+
+    /// The size that would hold least for these tasks, if those that it does not hold get `fallback`.
+    fn thriftiest(tasks: &[&Task], fallback: Self) -> Self {
+        let held = |size: Self| {
+            tasks
+                .iter()
+                .map(|task| task.seconds * if size.holds(task) { size } else { fallback }.bulk(fallback))
+                .sum::<f64>()
+        };
+        let costed =
+            HELD_SHARES.map(|share| Self::holding(tasks.iter().copied(), share)).map(|size| (held(size), size));
+        costed.into_iter().min_by(|a, b| a.0.total_cmp(&b.0)).map_or(fallback, |(_, size)| size)
+    }
+
     /// The size that this share of the tasks stay within, in each resource.
-    pub fn holding<'a>(tasks: impl Iterator<Item = &'a Task> + Clone, share: f64) -> Self {
+    fn holding<'a>(tasks: impl Iterator<Item = &'a Task> + Clone, share: f64) -> Self {
         let of = |amount: fn(&Task) -> f64| quantile(tasks.clone().map(amount), share).unwrap_or_default();
         Self { cpu: of(|task| task.cpu), memory: of(|task| task.memory) }
     }
@@ -62,7 +91,7 @@ impl Size {
 /// Tasks that are alike.
 #[derive(Debug, Clone, Copy, PartialEq, serde::Serialize)]
 pub struct Group {
-    /// Enough for nearly all of them.
+    /// Enough for most of them: as many as wastes least, from 75% to 99% in each resource.
     #[serde(flatten)]
     pub size: Size,
     /// Their median length.
@@ -97,9 +126,13 @@ impl Grouping {
         let labels = labels.unwrap_or_else(|| vec![0; tasks.len()]);
 
         let members = labels.iter().copied().zip(tasks).into_group_map();
-        let members = members.into_iter().sorted_by_key(|(label, members)| (std::cmp::Reverse(members.len()), *label)).collect_vec();
+        let members = members
+            .into_iter()
+            .sorted_by_key(|(label, members)| (std::cmp::Reverse(members.len()), *label))
+            .collect_vec();
+        let for_all = Size::for_all(tasks);
         let group = |(_, members): &(usize, Vec<&Task>)| Group {
-            size: Size::holding(members.iter().copied(), HELD_SHARE),
+            size: Size::thriftiest(members, for_all),
             seconds: quantile(members.iter().map(|task| task.seconds), 0.5).unwrap_or_default(),
             share: members.len() as f64 / tasks.len() as f64,
         };
@@ -129,7 +162,16 @@ fn features(tasks: &[Task]) -> Array2<f64> {
     let rows = tasks.iter().map(|task| {
         let (submitted, rejected) = jobs[&task.job];
         let (cpu, memory) = (task.cpu.max(least_cpu).ln(), task.memory.max(1e-9).ln());
-        [cpu, memory, task.seconds.ln_1p(), submitted.ln(), task.class, task.priority, task.wait_seconds.ln_1p(), rejected / submitted]
+        [
+            cpu,
+            memory,
+            task.seconds.ln_1p(),
+            submitted.ln(),
+            task.class,
+            task.priority,
+            task.wait_seconds.ln_1p(),
+            rejected / submitted,
+        ]
     });
     let x = Array2::from(rows.collect_vec());
     let standard = Scaler::fit(x.view(), Scaling::Standard).apply_all(x.view()).clamp(-FURTHEST, FURTHEST);
@@ -145,13 +187,16 @@ fn log_ratio(a: f64, b: f64) -> f64 {
 /// A name for each group: that of the `earlier` group most like it, or else the first of g1, g2, ... that is free.
 pub fn names(groups: &[Group], earlier: &[(String, Group)]) -> Vec<String> {
     let pairs = groups.iter().enumerate().cartesian_product(earlier);
-    let pairs = pairs.map(|((index, new), (name, old))| (new.size.distance(old.size) + log_ratio(new.seconds, old.seconds), index, name));
+    let pairs = pairs.map(|((index, new), (name, old))| {
+        (new.size.distance(old.size) + log_ratio(new.seconds, old.seconds), index, name)
+    });
     let mut names = vec![String::new(); groups.len()];
     for (_, index, name) in pairs.sorted_by(|a, b| a.0.total_cmp(&b.0)) {
         if names[index].is_empty() && !names.contains(name) {
             names[index].clone_from(name);
         }
     }
-    let mut free = (1..).map(|number| format!("g{number}")).filter(|name| earlier.iter().all(|(taken, _)| taken != name));
+    let mut free =
+        (1..).map(|number| format!("g{number}")).filter(|name| earlier.iter().all(|(taken, _)| taken != name));
     names.into_iter().filter_map(|name| if name.is_empty() { free.next() } else { Some(name) }).collect()
 }

@@ -31,7 +31,9 @@ impl Packing {
             let pods = ((1.0 - RESERVED_SHARE) / shares[0].max(shares[1])).floor().min(MOST_PODS);
             Self { cores, gib: cores * ratio, pods: pods as u32, fill: pods * shares[0].midpoint(shares[1]) }
         });
-        packings.filter(|it| it.pods > 0).reduce(|best, next| if next.fill > best.fill + WORTHWHILE { next } else { best })
+        packings
+            .filter(|it| it.pods > 0)
+            .reduce(|best, next| if next.fill > best.fill + WORTHWHILE { next } else { best })
     }
 }
 
@@ -47,7 +49,8 @@ mod tests {
 
     #[test]
     fn the_node_has_the_pods_ratio_and_leaves_room_for_the_system() {
-        let best = |cpu, gib: f64| Packing::best(Size { cpu, memory: gib * f64::from(1 << 30) }).map(|it| it.to_string());
+        let best =
+            |cpu, gib: f64| Packing::best(Size { cpu, memory: gib * f64::from(1 << 30) }).map(|it| it.to_string());
         assert_eq!(best(4.0, 8.0).unwrap(), "64 cores and 128 GiB, 94% full with 15");
         assert_eq!(best(1.0, 8.0).unwrap(), "16 cores and 128 GiB, 94% full with 15");
         assert_eq!(best(200.0, 1.0), None);

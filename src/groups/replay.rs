@@ -5,6 +5,7 @@
 
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, VecDeque};
+use std::ops::Range;
 
 use itertools::Itertools;
 
@@ -12,10 +13,10 @@ use super::demand::{Method, Planner, loads};
 use super::{Clusterer, Grouping, Size, TooFewTasks};
 use crate::data::tasks::Task;
 
-/// The sizes are learnt from this share of the tasks, which are then left out of the measures.
+/// The first sizes are learnt from this share of the tasks, which are left out of the measures. They are learnt this
+/// many times in all.
 const LEARNING_SHARE: f64 = 0.25;
-/// The largest slot holds this share of those tasks.
-const HELD_SHARE: f64 = 0.999;
+const LESSONS: usize = 8;
 /// The trace is cut into this many steps, and a task that has waited this many is rejected.
 pub const STEPS: usize = 100;
 const PATIENCE_STEPS: f64 = 5.0;
@@ -48,7 +49,11 @@ impl<'a> Trace<'a> {
     /// There must be at least one task.
     pub fn new(tasks: &'a [Task]) -> Self {
         let span = tasks.first().zip(tasks.last()).map_or(0.0, |(first, last)| last.submitted - first.submitted);
-        Self { tasks, learnt: (LEARNING_SHARE * tasks.len() as f64) as usize, step_seconds: (span / STEPS as f64).max(1e-3) }
+        Self {
+            tasks,
+            learnt: (LEARNING_SHARE * tasks.len() as f64) as usize,
+            step_seconds: (span / STEPS as f64).max(1e-3),
+        }
     }
 
     /// The tasks that are measured.
@@ -56,31 +61,38 @@ impl<'a> Trace<'a> {
         self.tasks.len() - self.learnt
     }
 
-    /// The one size that would serve all tasks.
-    pub fn one_size(&self) -> Size {
-        Size::holding(self.tasks[..self.learnt].iter(), HELD_SHARE)
-    }
-
-    /// The groups' sizes, the smallest first. The largest is raised to the one size, so that both hold the same tasks.
-    pub fn sizes(&self, most: usize, clusterer: Clusterer) -> Result<Vec<Size>, TooFewTasks> {
-        let (largest, groups) = (self.one_size(), Grouping::of(&self.tasks[..self.learnt], most, clusterer)?.groups);
-        let bulk = |size: &Size| size.cpu / largest.cpu.max(1e-12) + size.memory / largest.memory.max(1e-12);
-        let sizes = groups.iter().map(|group| Size { cpu: group.size.cpu.min(largest.cpu), memory: group.size.memory.min(largest.memory) });
-        Ok(sizes.sorted_by(|a, b| bulk(a).total_cmp(&bulk(b))).dropping_back(1).chain([largest]).dedup().collect())
+    /// For each task, the size of its slot, if any holds it. With no `groups` there is one size for all.
+    ///
+    /// Sizes are learnt again and again from the tasks so far. A task that no group's size holds gets the one size.
+    pub fn slots(&self, groups: Option<(usize, Clusterer)>) -> Result<Vec<Option<Size>>, TooFewTasks> {
+        let mut slots = Vec::new();
+        let lessons = (self.learnt..self.tasks.len()).step_by(self.scored().div_ceil(LESSONS));
+        for (known, until) in lessons.chain([self.tasks.len()]).tuple_windows() {
+            let earlier = &self.tasks[..known];
+            let largest = Size::for_all(earlier);
+            let grouping = groups.map(|(most, clusterer)| Grouping::of(earlier, most, clusterer)).transpose()?;
+            let sizes = grouping.iter().flat_map(|grouping| &grouping.groups).map(|group| group.size).chain([largest]);
+            let sizes = sizes.sorted_by(|a, b| a.bulk(largest).total_cmp(&b.bulk(largest))).collect_vec();
+            let slot_of = |task: &Task| sizes.iter().copied().find(|size| size.holds(task));
+            slots.extend(self.tasks[slots.len()..until].iter().map(slot_of));
+        }
+        Ok(slots)
     }
 
     /// The measures for the first `count` tasks after those learnt from, as if no others came.
-    pub fn replay(&self, sizes: &[Size], method: Method, count: usize) -> Measures {
-        let (learnt, rest) = self.tasks.split_at(self.learnt);
-        let scored = &rest[..count.min(rest.len())];
+    pub fn replay(&self, slots: &[Option<Size>], method: Method, count: usize) -> Measures {
+        let (range, mut totals) = (self.learnt..self.learnt + count.min(self.scored()), Totals::default());
+        let scored = &self.tasks[range.clone()];
         let Some(start) = scored.first().map(|task| task.submitted) else { return Measures::default() };
-        let slot_of = |task: &Task| sizes.iter().position(|size| task.cpu <= size.cpu && task.memory <= size.memory);
-        let mut totals = Totals { rejected: scored.iter().filter(|task| slot_of(task).is_none()).count(), ..Totals::default() };
-        for (index, &size) in sizes.iter().enumerate() {
-            let own = |tasks: &'a [Task]| tasks.iter().filter(|task| slot_of(task) == Some(index)).collect_vec();
-            self.serve(size, method, start, (&own(learnt), &own(scored)), &mut totals);
+        totals.rejected = slots[range.clone()].iter().filter(|slot| slot.is_none()).count();
+        for &size in slots[range.clone()].iter().flatten().unique_by(|size| [size.cpu, size.memory].map(f64::to_bits)) {
+            let own = |range: Range<usize>| {
+                range.filter(|&at| slots[at] == Some(size)).map(|at| &self.tasks[at]).collect_vec()
+            };
+            self.serve(size, method, start, (&own(0..self.learnt), &own(range.clone())), &mut totals);
         }
-        let utilisation = [0, 1].map(|resource| totals.used[resource] / totals.held[resource]).iter().sum::<f64>() / 2.0;
+        let utilisation =
+            [0, 1].map(|resource| totals.used[resource] / totals.held[resource]).iter().sum::<f64>() / 2.0;
         Measures {
             utilisation,
             idle: 1.0 / utilisation - 1.0,
@@ -91,7 +103,14 @@ impl<'a> Trace<'a> {
     }
 
     /// Runs the tasks of one size. Those learnt from have slots of their own, and only give the forecast a history.
-    fn serve(&self, size: Size, method: Method, start: f64, (learnt, tasks): (&[&Task], &[&Task]), totals: &mut Totals) {
+    fn serve(
+        &self,
+        size: Size,
+        method: Method,
+        start: f64,
+        (learnt, tasks): (&[&Task], &[&Task]),
+        totals: &mut Totals,
+    ) {
         let step = self.step_seconds;
         let Some(last_arrival) = tasks.last().map(|task| task.submitted) else { return };
         let before = ((start - self.tasks[0].submitted) / step) as usize;
@@ -100,7 +119,8 @@ impl<'a> Trace<'a> {
         let earlier = loads(learnt.iter().copied(), start - step, step, steps);
         let mut planner = Planner::new(method, step, &all[..before]);
 
-        let mut slots = Slots { coming: tasks.iter().copied().collect(), waiting: VecDeque::new(), ends: BinaryHeap::new() };
+        let mut slots =
+            Slots { coming: tasks.iter().copied().collect(), waiting: VecDeque::new(), ends: BinaryHeap::new() };
         for (index, (&load, earlier)) in all[before..].iter().zip(earlier).enumerate() {
             let now = start + index as f64 * step;
             let known = slots.ends.len() as f64 + slots.waiting.iter().map(|task| f64::from(task.pods)).sum::<f64>();
@@ -141,7 +161,7 @@ struct Slots<'a> {
 
 impl Slots<'_> {
     /// Lets this many slots serve for one step.
-    fn run(&mut self, count: usize, step: std::ops::Range<f64>, patience: f64, totals: &mut Totals) {
+    fn run(&mut self, count: usize, step: Range<f64>, patience: f64, totals: &mut Totals) {
         let mut now = step.start;
         while now < step.end {
             while self.ends.peek().is_some_and(|end| f64::from_bits(end.0) <= now) {

@@ -4,7 +4,8 @@ use super::Size;
 
 /// The pods that each group wants, all cut by one factor if together they would pass the limits.
 pub fn within(limits: Size, wanted: &[(Size, u32)]) -> Vec<u32> {
-    let total = |amount: fn(&Size) -> f64| wanted.iter().map(|(size, pods)| amount(size) * f64::from(*pods)).sum::<f64>();
+    let total =
+        |amount: fn(&Size) -> f64| wanted.iter().map(|(size, pods)| amount(size) * f64::from(*pods)).sum::<f64>();
     // `min` passes over the NaN of no limit and no pods.
     let factor = (limits.cpu / total(|size| size.cpu)).min(limits.memory / total(|size| size.memory)).min(1.0);
     wanted.iter().map(|&(_, pods)| (factor * f64::from(pods) + 1e-9) as u32).collect()

@@ -32,7 +32,8 @@ impl Clusters {
         let rng = &mut seeded(seed);
         let encoder = Architecture::new(x.ncols(), &HIDDEN, CODE, Activation::Tanh);
         let mut weights = pretrained(&encoder, x, rng)?;
-        let mut centres = k_means(encoder.network(&weights).outputs(sample(x, K_MEANS_ROWS, rng).view()).view(), count, seed)?;
+        let mut centres =
+            k_means(encoder.network(&weights).outputs(sample(x, K_MEANS_ROWS, rng).view()).view(), count, seed)?;
 
         let (mut for_weights, mut for_centres) = (Adam::new(weights.len()), Adam::new(centres.len()));
         for _ in 0..REFINING.0 {
@@ -80,7 +81,8 @@ fn pretrained(encoder: &Architecture, x: ArrayView2<f64>, rng: &mut impl Rng) ->
     for _ in 0..PRETRAINING.0 {
         let batch = sample(x, BATCH, rng);
         let (_, gradient, _) = encoder.pull_back(&encoding, batch.view(), |codes| {
-            let (loss, gradient, by_codes) = decoder.pull_back(&decoding, codes.view(), |out| squared_error(out, batch.view()));
+            let (loss, gradient, by_codes) =
+                decoder.pull_back(&decoding, codes.view(), |out| squared_error(out, batch.view()));
             for_decoding.step(&mut decoding, &gradient, PRETRAINING.1);
             (loss, by_codes)
         });

@@ -34,11 +34,19 @@ impl<const IN: usize, const OUT: usize> Layer<IN, OUT> {
     }
 
     fn sums(&self, weights: &Array1<f64>, inputs: &[f64; IN]) -> [f64; OUT] {
-        from_fn(|unit| (self.0 + unit * (IN + 1)..).zip(inputs.iter().chain(&[1.0])).map(|(at, x)| weights[at] * x).sum())
+        from_fn(|unit| {
+            (self.0 + unit * (IN + 1)..).zip(inputs.iter().chain(&[1.0])).map(|(at, x)| weights[at] * x).sum()
+        })
     }
 
     /// Adds to the gradient, and gives the blame of the inputs.
-    fn blame(&self, weights: &Array1<f64>, inputs: &[f64; IN], sums: [f64; OUT], gradient: &mut Array1<f64>) -> [f64; IN] {
+    fn blame(
+        &self,
+        weights: &Array1<f64>,
+        inputs: &[f64; IN],
+        sums: [f64; OUT],
+        gradient: &mut Array1<f64>,
+    ) -> [f64; IN] {
         let start = |unit| self.0 + unit * (IN + 1);
         for (unit, blame) in sums.into_iter().enumerate() {
             (start(unit)..).zip(inputs.iter().chain(&[1.0])).for_each(|(at, x)| gradient[at] += blame * x);
@@ -70,7 +78,8 @@ fn unroll(weights: &Array1<f64>, window: &Window) -> [Step; WINDOW - KERNEL + 1]
         let features = CONVOLUTION.sums(weights, &patch).map(|sum| Relu.apply(sum));
         let inputs = from_fn(|index| if index < FILTERS { features[index] } else { last.hidden[index - FILTERS] });
         let sums = GATES.sums(weights, &inputs);
-        let gates: [[f64; 4]; UNITS] = from_fn(|unit| from_fn(|gate| [Sigmoid, Sigmoid, Sigmoid, Tanh][gate].apply(sums[4 * unit + gate])));
+        let gates: [[f64; 4]; UNITS] =
+            from_fn(|unit| from_fn(|gate| [Sigmoid, Sigmoid, Sigmoid, Tanh][gate].apply(sums[4 * unit + gate])));
         let cell = from_fn(|unit| gates[unit][1] * last.cell[unit] + gates[unit][0] * gates[unit][3]);
         let hidden = from_fn(|unit| gates[unit][2] * Tanh.apply(cell[unit]));
         last = Step { patch, inputs, gates, cell_before: last.cell, cell, hidden };
@@ -113,7 +122,12 @@ pub fn loss_and_gradient(weights: &Array1<f64>, examples: &[(Window, [f64; CHANN
                 ]
             });
             let of_inputs = GATES.blame(weights, &step.inputs, from_fn(|at| of_gates[at / 4][at % 4]), &mut gradient);
-            CONVOLUTION.blame(weights, &step.patch, from_fn(|at| of_inputs[at] * Relu.slope(step.inputs[at])), &mut gradient);
+            CONVOLUTION.blame(
+                weights,
+                &step.patch,
+                from_fn(|at| of_inputs[at] * Relu.slope(step.inputs[at])),
+                &mut gradient,
+            );
             of_hidden = from_fn(|unit| of_inputs[FILTERS + unit]);
         }
     }

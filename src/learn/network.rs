@@ -134,7 +134,11 @@ impl Network {
     }
 
     /// The loss, and its gradients by the weights and by the first layer's sums.
-    fn backward(&self, x: ArrayView2<f64>, judge: impl FnOnce(&Array2<f64>) -> (f64, Array2<f64>)) -> (f64, Array1<f64>, Array2<f64>) {
+    fn backward(
+        &self,
+        x: ArrayView2<f64>,
+        judge: impl FnOnce(&Array2<f64>) -> (f64, Array2<f64>),
+    ) -> (f64, Array1<f64>, Array2<f64>) {
         let (inputs, output) = self.forward(x);
         let (loss, mut blame) = judge(&output);
         if self.activates_outputs {

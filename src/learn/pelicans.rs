@@ -30,7 +30,13 @@ struct Pelican {
 
 impl Pelicans {
     /// The best position found, from `start` and from others within `reach` of it in each dimension.
-    pub fn minimise(&self, start: Array1<f64>, reach: f64, loss: impl Fn(&Array1<f64>) -> f64, rng: &mut impl Rng) -> Array1<f64> {
+    pub fn minimise(
+        &self,
+        start: Array1<f64>,
+        reach: f64,
+        loss: impl Fn(&Array1<f64>) -> f64,
+        rng: &mut impl Rng,
+    ) -> Array1<f64> {
         let mut best = (loss(&start), start);
         let mut flock: Vec<_> = (0..self.flock)
             .map(|_| best.1.mapv(|at| at + reach * rng.gen_range(-1.0..1.0)))
@@ -52,12 +58,19 @@ impl Pelicans {
     }
 
     /// A move toward better prey or away from worse, measured from `origin`.
-    fn dive(&self, pelican: &Pelican, origin: &Array1<f64>, (prey, prey_loss): (&Array1<f64>, f64), rng: &mut impl Rng) -> Array1<f64> {
+    fn dive(
+        &self,
+        pelican: &Pelican,
+        origin: &Array1<f64>,
+        (prey, prey_loss): (&Array1<f64>, f64),
+        rng: &mut impl Rng,
+    ) -> Array1<f64> {
         let own = &pelican.path[0] - origin;
         let intensity = f64::from(rng.gen_range(1..=2));
         let direction = if prey_loss < pelican.loss { prey - intensity * own } else { own - prey };
         let remembered = self.memory().into_iter().zip(&pelican.path);
-        remembered.fold(direction.mapv(|step| step * rng.r#gen::<f64>()), |sum, (weight, at)| sum + weight * (at - origin))
+        remembered
+            .fold(direction.mapv(|step| step * rng.r#gen::<f64>()), |sum, (weight, at)| sum + weight * (at - origin))
     }
 
     /// The Grünwald-Letnikov weights of the last four positions.
@@ -99,10 +112,18 @@ mod tests {
     fn it_makes_real_progress_where_the_optimum_is_not_at_the_origin() {
         let shift = Array1::linspace(-3.0, 4.0, 10);
         let sphere = |at: &Array1<f64>| (at - &shift).pow2().sum();
-        let rastrigin = |at: &Array1<f64>| (at - &shift).mapv(|x| x * x + 10.0 - 10.0 * (std::f64::consts::TAU * x).cos()).sum();
-        for (name, loss, share) in [("sphere", &sphere as &dyn Fn(&Array1<f64>) -> f64, 1e-4), ("Rastrigin", &rastrigin, 0.3)] {
+        let rastrigin =
+            |at: &Array1<f64>| (at - &shift).mapv(|x| x * x + 10.0 - 10.0 * (std::f64::consts::TAU * x).cos()).sum();
+        for (name, loss, share) in
+            [("sphere", &sphere as &dyn Fn(&Array1<f64>) -> f64, 1e-4), ("Rastrigin", &rastrigin, 0.3)]
+        {
             for (order, seed) in [(0.7, 0), (0.7, 1), (1.0, 0)] {
-                let found = Pelicans { flock: 20, rounds: 100, order }.minimise(Array1::zeros(10), 5.0, loss, &mut seeded(seed));
+                let found = Pelicans { flock: 20, rounds: 100, order }.minimise(
+                    Array1::zeros(10),
+                    5.0,
+                    loss,
+                    &mut seeded(seed),
+                );
                 println!("{name}, order {order}: from {:.0} to {:.1e}", loss(&Array1::zeros(10)), loss(&found));
                 assert!(loss(&found) < share * loss(&Array1::zeros(10)));
             }

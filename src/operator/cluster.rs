@@ -69,7 +69,8 @@ impl Cluster {
             (wake::channel(), wake::channel(), wake::channel());
         let (waker, owner_waker, pod_owner_waker) = (job_waker.clone(), job_waker.clone(), job_waker.clone());
         let (own_waker, history_waker) = (profile_waker.clone(), profile_waker.clone());
-        let ((pool_waker, pools), (plan_waker, plans), (policy_waker, policies)) = (wake::channel(), wake::channel(), wake::channel());
+        let ((pool_waker, pools), (plan_waker, plans), (policy_waker, policies)) =
+            (wake::channel(), wake::channel(), wake::channel());
         let cluster = Self {
             simulation_jobs: follow(&client, "", |_| {}, move |job| waker.wake_object(job)),
             profiles: follow(&client, "", |_| {}, move |profile| own_waker.wake_object(profile)),

@@ -80,7 +80,8 @@ pub async fn run(
     let (cluster, wakes) = Cluster::watch(client);
     let advisors = Advisors::new(webhook.as_ref().map(|webhook| webhook.namespace.clone()));
     let (library, resizer, placements) = Default::default();
-    let context = Arc::new(Context { cluster, library, prometheus, health, advisors, resizer, placements, launcher, webhook });
+    let context =
+        Arc::new(Context { cluster, library, prometheus, health, advisors, resizer, placements, launcher, webhook });
     let wake_all = || {
         context.cluster.wake_jobs();
         context.cluster.wake_profiles();

@@ -33,7 +33,11 @@ pub trait Periodic: Watched + HasStatus<Status: Default + Clone + PartialEq + Se
     fn interval_seconds(&self) -> i64;
 
     /// Acts, and gives the reason and message for being Ready.
-    fn take(&self, turn: Turn<'_, Self::Status>, memory: &mut Self::Memory) -> impl Future<Output = Result<Ready>> + Send;
+    fn take(
+        &self,
+        turn: Turn<'_, Self::Status>,
+        memory: &mut Self::Memory,
+    ) -> impl Future<Output = Result<Ready>> + Send;
 }
 
 pub type Ready = (&'static str, &'static str);
@@ -57,7 +61,11 @@ pub fn interval_seconds(interval: Option<&Period>) -> Result<i64> {
 /// By UID: each object's memory, the generation that it last acted on, and the time of its next turn.
 type Memories<K> = Mutex<HashMap<String, (<K as Periodic>::Memory, Option<i64>, Timestamp)>>;
 
-pub async fn control<K: Periodic>(context: Arc<Context>, store: Store<DeserializeGuard<K>>, wakes: Wakes<DeserializeGuard<K>>) {
+pub async fn control<K: Periodic>(
+    context: Arc<Context>,
+    store: Store<DeserializeGuard<K>>,
+    wakes: Wakes<DeserializeGuard<K>>,
+) {
     let memories = Arc::new(Memories::<K>::default());
     let reconcile = |object| reconcile(object, context.clone(), store.clone(), memories.clone());
     wakes.drive(store.clone(), Duration::ZERO, reconcile).await;

@@ -7,7 +7,7 @@ mod prometheus;
 mod query;
 
 pub use demand::{Gauge, PodNames, Source};
-pub use need::{Moment, Usage};
+pub use need::{Moment, Usage, with_records};
 pub use nodes::NodeSample;
 pub use prometheus::{Connection, Prometheus};
 pub use query::Target;

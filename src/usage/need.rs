@@ -15,14 +15,15 @@ const RSS: &str = "container_memory_rss";
 const HIGH_WATER: &str = "container_memory_max_usage_bytes";
 const ACTIVE_FILE: &str = "container_memory_total_active_file_bytes";
 const INACTIVE_FILE: &str = "container_memory_total_inactive_file_bytes";
+const KERNEL: &str = "container_memory_kernel_usage";
 pub(super) const CPU: &str = "container_cpu_usage_seconds_total";
 const PERIODS: &str = "container_cpu_cfs_periods_total";
 const THROTTLED: &str = "container_cpu_cfs_throttled_periods_total";
 const WAITING: &str = "container_pressure_cpu_waiting_seconds_total";
 
 /// Every metric that is read.
-pub(super) const METRICS: [&str; 10] =
-    [USAGE, WORKING_SET, RSS, HIGH_WATER, ACTIVE_FILE, INACTIVE_FILE, CPU, PERIODS, THROTTLED, WAITING];
+pub(super) const METRICS: [&str; 11] =
+    [USAGE, WORKING_SET, RSS, HIGH_WATER, ACTIVE_FILE, INACTIVE_FILE, KERNEL, CPU, PERIODS, THROTTLED, WAITING];
 
 /// What a query for a running pod's latest sample derives, beside those metrics.
 pub(super) const SAMPLED_AT: &str = "sampled_at";
@@ -132,7 +133,14 @@ fn usage_and_cache(values: &BTreeMap<String, f64>) -> (f64, f64) {
     let usage = value(USAGE).or(value(WORKING_SET)).unwrap_or_default();
     // Older kubelets show only the inactive cache, as what the working set leaves out. Less cache errs high.
     let inactive = value(INACTIVE_FILE).or(value(WORKING_SET).map(|working_set| usage - working_set));
-    (usage, inactive.unwrap_or_default().max(0.0) + value(ACTIVE_FILE).unwrap_or_default())
+    let files = inactive.unwrap_or_default().max(0.0) + value(ACTIVE_FILE).unwrap_or_default();
+    (usage, with_records(files, value(KERNEL).unwrap_or_default()))
+}
+
+/// File cache with the kernel's records of it, which go when it does. Cgroup v1 tells only all of the kernel's memory,
+/// and those records took up to 10 MiB for a file of 300.
+pub fn with_records(file_bytes: f64, kernel_bytes: f64) -> f64 {
+    file_bytes + kernel_bytes.min(file_bytes / 30.0)
 }
 
 fn peak<'a>(moments: impl Iterator<Item = &'a BTreeMap<String, f64>>) -> f64 {
@@ -174,6 +182,12 @@ mod tests {
         ] {
             assert_eq!(peak_of(&metrics, &early, &late), need, "{claim}");
         }
+    }
+
+    #[test]
+    fn only_as_much_kernel_memory_as_the_cache_explains_is_left_out() {
+        let peak = |sample: [f64; 4]| peak_of(&[USAGE, HIGH_WATER, ACTIVE_FILE, KERNEL], &sample, &sample);
+        assert_eq!([peak([349., 349., 300., 9.]), peak([390., 390., 300., 50.])], [40, 80]);
     }
 
     #[test]

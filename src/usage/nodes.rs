@@ -77,7 +77,13 @@ mod tests {
     #[test]
     fn a_template_becomes_promql_with_the_matchers_as_typed() {
         let promql = queries(Index::Cpu, &[("cluster".into(), "BY$".into())]).next().unwrap();
-        assert_eq!(promql, r#"1 - avg by (node, instance) (irate(node_cpu_seconds_total{mode="idle",cluster="BY$"}[150s]))"#);
-        assert_eq!(["n1", "10.0.0.1:9100", "[fd00::1]:9100", "fd00::1"].map(host), ["n1", "10.0.0.1", "fd00::1", "fd00::1"]);
+        assert_eq!(
+            promql,
+            r#"1 - avg by (node, instance) (irate(node_cpu_seconds_total{mode="idle",cluster="BY$"}[150s]))"#
+        );
+        assert_eq!(
+            ["n1", "10.0.0.1:9100", "[fd00::1]:9100", "fd00::1"].map(host),
+            ["n1", "10.0.0.1", "fd00::1", "fd00::1"]
+        );
     }
 }

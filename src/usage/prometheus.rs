@@ -15,8 +15,8 @@ use reqwest::{Certificate, Url};
 use super::demand::{self, Gauge, Source};
 use super::need::{Moment, Samples, Usage, WORKING_SET};
 use super::nodes::{self, NodeSample};
-use crate::balance::Index;
 use super::query::{self, Page, Target};
+use crate::balance::Index;
 
 const RUNNING_PODS_A_QUERY: usize = 500;
 const TIMEOUT: Duration = Duration::from_secs(10);
@@ -187,11 +187,16 @@ impl Prometheus {
         let mut samples = Vec::new();
         for index in Index::ALL {
             for promql in nodes::queries(index, &self.connection.matchers).collect::<Vec<_>>() {
-                samples.extend(self.instant(promql).await?.iter().filter(|it| is_amount(it.sample())).filter_map(|series| {
-                    let (labels, value) = (series.metric(), series.sample().value());
-                    let host = labels.get("node").map(String::as_str).or(labels.get("instance").map(|it| nodes::host(it)))?;
-                    Some(NodeSample { host: host.into(), index, value })
-                }));
+                samples.extend(self.instant(promql).await?.iter().filter(|it| is_amount(it.sample())).filter_map(
+                    |series| {
+                        let (labels, value) = (series.metric(), series.sample().value());
+                        let host = labels
+                            .get("node")
+                            .map(String::as_str)
+                            .or(labels.get("instance").map(|it| nodes::host(it)))?;
+                        Some(NodeSample { host: host.into(), index, value })
+                    },
+                ));
             }
         }
         Ok(samples)

@@ -10,7 +10,8 @@ use crate::support::*;
 pub fn plan_for_steady_runs(ns: &Namespace, mib: f64) -> Value {
     let end = |run: i64| Timestamp::now() + SignedDuration::from_secs(120 - 20 * (run / 2));
     let rows: String = (0..40).map(|run| format!("0.05,{mib}Mi,19,{}\n", end(run))).collect();
-    ns.try_simsize("history import sim -", &format!("cpus,peak_memory_bytes,runtime_seconds,finished_at\n{rows}")).unwrap();
+    ns.try_simsize("history import sim -", &format!("cpus,peak_memory_bytes,runtime_seconds,finished_at\n{rows}"))
+        .unwrap();
     let mut plan = examples("capacity-plan").remove(0);
     (plan["spec"]["horizon"], plan["spec"]["warm"]["limits"]) = (json!("20s"), json!({ "cpu": 1 }));
     plan
@@ -41,7 +42,9 @@ fn placeholders_follow_demand_within_the_limits_and_go_with_their_plan() {
 
     // Pod Security refuses this sweep's pods, so it keeps two runs started and the rest queued.
     ns.apply(&job("sleep 1", "32Mi", json!({ "sweep": { "repeats": 50 }, "parallelism": { "max": 12 } })));
-    until("its runs count", || (ns.get("capacityplan/sims")["status"]["groups"][0]["expectedPods"] == 12).then_some(()));
+    until("its runs count", || {
+        (ns.get("capacityplan/sims")["status"]["groups"][0]["expectedPods"] == 12).then_some(())
+    });
     plan["spec"]["warm"]["limits"] = json!({ "memory": "100Mi" });
     ns.apply(&plan);
     until_placeholders(&ns, 3);
@@ -58,7 +61,10 @@ fn placeholders_that_could_keep_a_run_out_are_refused_and_removed() {
     ns.apply(&plan);
     once_ready(&ns, "capacityplan/sims", "Warming");
     ns.apply_core("ResourceQuota", "spec", json!({ "hard": { "requests.memory": "1Gi" } }));
-    assert_says(condition(&once_ready(&ns, "capacityplan/sims", "CannotWarm"), "Ready"), "would use up ResourceQuota sim");
+    assert_says(
+        condition(&once_ready(&ns, "capacityplan/sims", "CannotWarm"), "Ready"),
+        "would use up ResourceQuota sim",
+    );
     assert_eq!(ns.list("deployments"), [Value::Null; 0]);
 
     plan["spec"]["warm"]["priorityClassName"] = json!("system-cluster-critical");
@@ -100,7 +106,10 @@ fn the_scheduler_places_runs_by_the_weights_until_they_are_stale() {
     let _objects = ClusterWide("node/large node/busy node/small loadpolicy/sim pod/exporter -n default".into());
     let nodes = [("large", 16, 0.25), ("busy", 16, 0.75), ("small", 8, 0.0)];
     let series = nodes.map(|(node, _, used): (_, _, f64)| {
-        format!("node_memory_MemTotal_bytes{{node=\"{node}\"}} 1\nnode_memory_MemAvailable_bytes{{node=\"{node}\"}} {}\n", 1.0 - used)
+        format!(
+            "node_memory_MemTotal_bytes{{node=\"{node}\"}} 1\nnode_memory_MemAvailable_bytes{{node=\"{node}\"}} {}\n",
+            1.0 - used
+        )
     });
     let mut exporter = plain_pod("exporter", "", json!({}));
     exporter["metadata"]["labels"] = json!({ "app.kubernetes.io/name": "node-exporter" });
@@ -133,12 +142,17 @@ fn the_scheduler_places_runs_by_the_weights_until_they_are_stale() {
     };
     let placed = |count: usize| {
         let is_placed = |pod: &Value| pod["spec"]["nodeName"].is_string();
-        until("they are placed", || (renew(), Some(ns.list("pods")).filter(|pods| pods.len() == count && pods.iter().all(is_placed))).1)
+        until("they are placed", || {
+            (renew(), Some(ns.list("pods")).filter(|pods| pods.len() == count && pods.iter().all(is_placed))).1
+        })
     };
     ["a", "b", "c"].into_iter().for_each(|name| sweep(name, 6));
     let counts = placed(18).into_iter().map(|pod| pod["spec"]["nodeName"].as_str().unwrap().to_owned()).counts();
     println!("placed {counts:?}");
-    assert!([("large", 9), ("small", 6), ("busy", 3)].iter().all(|&(node, share)| counts[node].abs_diff(share) <= 1), "{counts:?}");
+    assert!(
+        [("large", 9), ("small", 6), ("busy", 3)].iter().all(|&(node, share)| counts[node].abs_diff(share) <= 1),
+        "{counts:?}"
+    );
 
     run("kubectl", &["delete", "pod", "exporter", "-n", "default"], "").unwrap();
     once_ready(&ns, "loadpolicy/sim", "NoSamples");
@@ -155,5 +169,8 @@ fn inconsistent_judgements_are_refused_with_the_worst_pair() {
     let (ns, _policy) = (Namespace::new(), ClusterWide("loadpolicy/muddled".into()));
     let judgements = json!([{ "expert": "ops", "more": "NetworkIo", "less": "Cpu", "times": 9 }]);
     ns.apply(&policy("muddled", json!({ "judgements": judgements })));
-    assert_says(condition(&once_ready(&ns, "loadpolicy/muddled", "BadJudgements"), "Ready"), "worst pair is NetworkIo over Cpu");
+    assert_says(
+        condition(&once_ready(&ns, "loadpolicy/muddled", "BadJudgements"), "Ready"),
+        "worst pair is NetworkIo over Cpu",
+    );
 }

@@ -3,6 +3,7 @@
 #![cfg(test)]
 
 mod calibration;
+mod conv_lstm;
 mod gaussian_process;
 mod network;
 mod products;

@@ -1,6 +1,6 @@
-use ndarray::{Array1, s};
+use ndarray::{Array1, Axis, array, s};
 use simsize::learn::metrics::rmse;
-use simsize::learn::network::{Activation, Architecture, BackPropagation};
+use simsize::learn::network::{Activation, Architecture, BackPropagation, squared_error};
 use simsize::learn::{Learner, Regressor, seeded};
 
 use crate::support::{assert_close, expected, numbers, queries, reference, slopes, training};
@@ -40,4 +40,16 @@ fn a_trained_network_is_as_accurate_as_scikit_learns() {
     let predicted = recipe.fit(&training(), 0).unwrap().predict_all(queries().view());
     let [ours, theirs] = [predicted, expected("trained_network")].map(|all| rmse(expected("truth").view(), all.view()));
     assert!(ours < 1.2 * theirs, "{ours} against {theirs}");
+}
+
+#[test]
+fn gradients_through_activated_outputs_and_by_the_inputs_match_finite_differences() {
+    let shape = Architecture::new(3, &[4], 2, Activation::Sigmoid).with_activated_outputs();
+    let (weights, x, y) = (shape.initial_weights(&mut seeded(0)), array![0.3, -1.0, 2.0], array![[0.9, 0.1]]);
+    let pull_back = |weights: &_, x: &Array1<f64>| {
+        shape.pull_back(weights, x.view().insert_axis(Axis(0)), |outputs| squared_error(outputs, y.view()))
+    };
+    let (_, by_weights, by_inputs) = pull_back(&weights, &x);
+    assert_close(&by_weights, &slopes(&weights, |weights| pull_back(weights, &x).0), 1e-8);
+    assert_close(&by_inputs.row(0).to_owned(), &slopes(&x, |x| pull_back(&weights, x).0), 1e-8);
 }

@@ -54,18 +54,26 @@ impl Balance {
         let scored = with_bar("predicting", |_| self.records.par_iter().map(|path| score(path)).collect::<Vec<_>>());
         let scored: Vec<_> = scored.into_iter().try_collect()?;
         let response = |rule| (0..SEEDS).map(|seed| mean_response_seconds(rule, seed)).sum::<f64>() / SEEDS as f64;
-        let rules: Vec<_> = with_bar("simulating", |_| Rule::ALL.par_iter().map(|&rule| (rule_name(rule), response(rule))).collect());
+        let rules: Vec<_> =
+            with_bar("simulating", |_| Rule::ALL.par_iter().map(|&rule| (rule_name(rule), response(rule))).collect());
         let json = || {
             let record = |Scored { file, scorer, errors }: &Scored| {
-                let weights: serde_json::Map<_, _> = scorer.weights().map(|(index, weight)| (format!("{index:?}"), json!(weight))).collect();
+                let weights: serde_json::Map<_, _> =
+                    scorer.weights().map(|(index, weight)| (format!("{index:?}"), json!(weight))).collect();
                 json!({ "file": file, "weights": weights, "errors": errors })
             };
             let rules = rules.iter().map(|(rule, seconds)| json!({ "rule": rule, "mean_response_seconds": seconds }));
             json!({ "records": scored.iter().map(record).collect_vec(), "simulation": rules.collect_vec() })
         };
         let text = || {
-            let rules = table::render(&["PLACED BY", "MEAN RESPONSE, s"], rules.iter().map(|(rule, seconds)| vec![(*rule).into(), figures(*seconds)]));
-            format!("{}{rules}Simulated: tasks of a minute, on eight nodes of 4 to 32 cores with background load.\n", tables(&scored))
+            let rules = table::render(
+                &["PLACED BY", "MEAN RESPONSE, s"],
+                rules.iter().map(|(rule, seconds)| vec![(*rule).into(), figures(*seconds)]),
+            );
+            format!(
+                "{}{rules}Simulated: tasks of a minute, on eight nodes of 4 to 32 cores with background load.\n",
+                tables(&scored)
+            )
         };
         self.output.print(text, json)
     }
@@ -81,13 +89,22 @@ fn score(path: &Path) -> anyhow::Result<Scored> {
     let of_columns = record.keys.iter().filter_map(|key| index_of(key)).collect_vec();
     let present = of_columns.iter().copied().sorted().dedup().collect_vec();
     let rows = Array2::from_shape_fn((record.rows.len(), present.len()), |(row, index)| {
-        record.rows[row].iter().zip(&of_columns).filter(|(_, own)| **own == present[index]).map(|(value, _)| value).sum()
+        record.rows[row]
+            .iter()
+            .zip(&of_columns)
+            .filter(|(_, own)| **own == present[index])
+            .map(|(value, _)| value)
+            .sum()
     });
     let (scorer, file) = (Scorer::new(&ahp::weights(&[])?, &present), path.display().to_string());
     if rows.nrows() < LEAST_ROWS {
         return Err(anyhow!("{file} has {} whole rows, and predicting needs {LEAST_ROWS}", rows.nrows()));
     }
-    Ok(Scored { errors: evaluate(&scorer, rows.view()).with_context(|| format!("cannot predict {file}"))?, file, scorer })
+    Ok(Scored {
+        errors: evaluate(&scorer, rows.view()).with_context(|| format!("cannot predict {file}"))?,
+        file,
+        scorer,
+    })
 }
 
 fn tables(scored: &[Scored]) -> String {

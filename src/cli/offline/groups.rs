@@ -40,10 +40,17 @@ impl Groups {
         tasks.sort_by(|a, b| a.submitted.total_cmp(&b.submitted));
         let study = with_bar("grouping", |_| Study::of(&tasks, self.max_groups.into(), is_in_bytes))?;
         if let Some(path) = &self.report {
-            let page = report::groups::page(&self.runs.file_name().unwrap_or_default().to_string_lossy(), &tasks, &study);
+            let page =
+                report::groups::page(&self.runs.file_name().unwrap_or_default().to_string_lossy(), &tasks, &study);
             files::to_file(path, |out| Ok(out.write_all(page.as_bytes())?))?;
         }
-        let text = || study.tables().into_iter().map(|it| format!("{}{}\n", table::render(it.columns, it.rows), it.note)).join("\n");
+        let text = || {
+            study
+                .tables()
+                .into_iter()
+                .map(|it| format!("{}{}\n", table::render(it.columns, it.rows), it.note))
+                .join("\n")
+        };
         self.output.print(text, || &study)
     }
 }
@@ -70,10 +77,15 @@ fn tasks_of(runs: &[Run]) -> Vec<Task> {
     let timed = runs.iter().filter(|run| run.finished_at.is_some() == has_times);
     let mut tasks = timed.filter_map(|run| Task::of(run, jobs[&run.setting.kind])).collect_vec();
     if tasks.len() < runs.len() {
-        files::warn(format_args!("{} runs lack a runtime, a memory size or finished_at, and are left out", runs.len() - tasks.len()));
+        files::warn(format_args!(
+            "{} runs lack a runtime, a memory size or finished_at, and are left out",
+            runs.len() - tasks.len()
+        ));
     }
     if !has_times {
-        files::warn(format_args!("there is no finished_at, so the runs are taken to have gone in order, {PARALLELISM} at a time"));
+        files::warn(format_args!(
+            "there is no finished_at, so the runs are taken to have gone in order, {PARALLELISM} at a time"
+        ));
         let mut free_at = [0.0_f64; PARALLELISM];
         for task in &mut tasks {
             task.submitted = free_at[0];

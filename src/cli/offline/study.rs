@@ -51,20 +51,28 @@ pub struct Table {
 impl Study {
     /// The tasks must be in order of arrival.
     pub fn of(tasks: &[Task], most: usize, is_in_bytes: bool) -> Result<Self, TooFewTasks> {
-        let (grouping, plain) = rayon::join(|| Grouping::of(tasks, most, Clusterer::Dec), || Grouping::of(tasks, most, Clusterer::KMeans));
+        let (grouping, plain) =
+            rayon::join(|| Grouping::of(tasks, most, Clusterer::Dec), || Grouping::of(tasks, most, Clusterer::KMeans));
         let (grouping, trace) = (grouping?, Trace::new(tasks));
         let of_group = |group| loads(grouping.members(tasks, group), tasks[0].submitted, trace.step_seconds, STEPS);
         let loads = (0..grouping.groups.len()).map(of_group).collect_vec();
         let errors = Method::ALL.par_iter().map(|&method| (method.name(), error(method, trace.step_seconds, &loads)));
 
         // With too few tasks to learn sizes from a part of them, there is no replay.
-        let by = |clusterer| trace.sizes(most, clusterer).ok();
-        let sizings = by(Clusterer::Dec).zip(by(Clusterer::KMeans)).map(|(dec, k_means)| {
-            [("one size", vec![trace.one_size()]), ("by group", dec), ("by k-means", k_means)]
-        });
+        let sizings = [
+            ("one size", None),
+            ("by group", Some((most, Clusterer::Dec))),
+            ("by k-means", Some((most, Clusterer::KMeans))),
+        ];
+        let sizings: Option<Vec<_>> =
+            sizings.par_iter().map(|&(name, groups)| Some((name, trace.slots(groups).ok()?))).collect();
         let counts = COUNTS.into_iter().filter(|&count| count < trace.scored()).chain([trace.scored()]);
         let replays = counts.cartesian_product(sizings.iter().flatten()).collect_vec().into_par_iter().with_max_len(1);
-        let replays = replays.map(|(tasks, (sized, sizes))| Replay { tasks, sized, measures: trace.replay(sizes, Method::Auto, tasks) });
+        let replays = replays.map(|(tasks, (sized, slots))| Replay {
+            tasks,
+            sized,
+            measures: trace.replay(slots, Method::Auto, tasks),
+        });
         Ok(Self {
             agreement_with_k_means: adjusted_rand_index(&grouping.of_tasks, &plain?.of_tasks),
             errors: errors.collect(),
@@ -79,12 +87,29 @@ impl Study {
     pub fn tables(&self) -> [Table; 3] {
         let groups = self.grouping.groups.iter().zip(1..).map(|(group, number)| {
             let memory = if self.is_in_bytes { units::bytes(group.size.memory) } else { figures(group.size.memory) };
-            let node = Packing::best(group.size).filter(|_| self.is_in_bytes).map_or("-".into(), |packing| packing.to_string());
-            vec![format!("g{number}"), percent(group.share), figures(group.size.cpu), memory, duration::format(group.seconds), node]
+            let node = Packing::best(group.size)
+                .filter(|_| self.is_in_bytes)
+                .map_or("-".into(), |packing| packing.to_string());
+            vec![
+                format!("g{number}"),
+                percent(group.share),
+                figures(group.size.cpu),
+                memory,
+                duration::format(group.seconds),
+                node,
+            ]
         });
         let replays = self.replays.iter().map(|Replay { tasks, sized, measures: it }| {
             let [response, makespan] = [it.response_seconds, it.makespan_seconds].map(duration::format);
-            vec![count(*tasks), (*sized).into(), percent(it.utilisation), percent(it.idle), response, format!("{:.2}%", 100.0 * it.rejection_rate), makespan]
+            vec![
+                count(*tasks),
+                (*sized).into(),
+                percent(it.utilisation),
+                percent(it.idle),
+                response,
+                format!("{:.2}%", 100.0 * it.rejection_rate),
+                makespan,
+            ]
         });
         let step = duration::format(self.step_seconds);
         [
@@ -92,20 +117,25 @@ impl Study {
                 title: "The groups",
                 columns: &["GROUP", "SHARE", "CPU", "MEMORY", "LENGTH", "BEST NODE"],
                 rows: groups.collect(),
-                note: format!("A size holds 95% of its group. Agreement with k-means (adjusted Rand index): {:.2}.", self.agreement_with_k_means),
+                note: format!(
+                    "A size holds most of its group. Agreement with k-means (adjusted Rand index): {:.2}.",
+                    self.agreement_with_k_means
+                ),
             },
             Table {
                 title: "Forecasts",
                 columns: &["METHOD", "ERROR"],
                 rows: self.errors.iter().map(|(method, error)| vec![method.clone(), percent(*error)]).collect(),
-                note: format!("Of each group's pods in the next {step}, over the second half. The first four train the Conv+LSTM network."),
+                note: format!(
+                    "Of each group's pods in the next {step}, over the second half. The first four train the Conv+LSTM network."
+                ),
             },
             Table {
                 title: "Capacity by group, beside one size for all",
                 columns: &["TASKS", "SIZED", "UTILISATION", "IDLE", "RESPONSE", "REJECTED", "MAKESPAN"],
                 rows: replays.collect(),
                 note: format!(
-                    "Sizes come from the first quarter of the tasks, which needs {LEAST_TASKS}, and the rest are replayed. \
+                    "The first quarter of the tasks, which must be {LEAST_TASKS} or more, is only learnt from. \
                      Slots are planned {step} ahead. Idle is a share of what the tasks asked for."
                 ),
             },

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::mounts::Mounts;
 use super::peak::Memory;
+use crate::usage::with_records;
 
 /// Where a number is: in a file of its own, or after one of the keys of a file, summed over the keys.
 struct Counter {
@@ -42,9 +43,11 @@ pub(super) struct CpuCounters {
 pub(super) struct Cgroup {
     usage: Counter,
     high_water: Counter,
-    /// The kernel's lists of file pages, which leave out shared memory and tmpfs. Version 2 also tells how much the
-    /// kernel's records of those files take, which was 10 MiB for a file of 300 on Linux 6.1.
+    /// The kernel's lists of file pages, which leave out shared memory and tmpfs.
+    /// Version 2 adds the kernel's records of those files.
     file_cache: Counter,
+    /// Version 1 tells only all of the kernel's memory.
+    kernel: Counter,
     oom_kills: Counter,
     cpu_time: Counter,
     nanoseconds_a_unit: u64,
@@ -68,6 +71,7 @@ impl Cgroup {
             usage: Counter::open(Some(memory), "memory.usage_in_bytes", &[]),
             high_water: Counter::open(Some(memory), "memory.max_usage_in_bytes", &[]),
             file_cache: Counter::open(Some(memory), "memory.stat", &["total_active_file", "total_inactive_file"]),
+            kernel: Counter::open(Some(memory), "memory.kmem.usage_in_bytes", &[]),
             oom_kills: Counter::open(Some(memory), "memory.oom_control", &["oom_kill"]),
             cpu_time: Counter::open(cpuacct, "cpuacct.usage", &[]),
             nanoseconds_a_unit: 1,
@@ -82,6 +86,7 @@ impl Cgroup {
             usage: Counter::open(folder, "memory.current", &[]),
             high_water: Counter::open(folder, "memory.peak", &[]),
             file_cache: Counter::open(folder, "memory.stat", &["active_file", "inactive_file", "slab_reclaimable"]),
+            kernel: Counter::open(None, "", &[]),
             oom_kills: Counter::open(folder, "memory.events", &["oom_kill"]),
             cpu_time: Counter::open(folder, "cpu.stat", &["usage_usec"]),
             nanoseconds_a_unit: 1000,
@@ -96,7 +101,8 @@ impl Cgroup {
     pub fn memory(&self) -> Option<Memory> {
         let high_water = self.high_water.read();
         let usage_before = self.usage.read()?;
-        let file_cache = self.file_cache.read().unwrap_or(0);
+        let [files, kernel] = [&self.file_cache, &self.kernel].map(|counter| counter.read().unwrap_or(0) as f64);
+        let file_cache = with_records(files, kernel) as u64;
         Some(Memory { usage: usage_before.min(self.usage.read()?), high_water, file_cache })
     }
 

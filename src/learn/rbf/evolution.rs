@@ -29,8 +29,7 @@ pub(super) fn fittest(search: &EvolvedRbf, data: &Dataset, rng: &mut impl Rng) -
         let mean = population.iter().map(|(fitness, _)| fitness).sum::<f64>() / population.len() as f64;
         let offspring = (1..population.len()).map(|_| {
             let [mother, father] = [(); 2].map(|()| population.choose_weighted(rng, |it| it.0).unwrap_or(&best));
-            // `max` also turns the NaN of a population of equals into 0.
-            let restlessness = 1.0 - 0.5 * ((mother.0 - mean) / (best.0 - mean)).max(0.0).min(1.0);
+            let restlessness = 1.0 - 0.5 * ((mother.0 - mean) / (best.0 - mean).max(f64::MIN_POSITIVE)).clamp(0.0, 1.0);
             judged(child(&mother.1, &father.1, restlessness, rng))
         });
         let offspring = offspring.collect_vec();

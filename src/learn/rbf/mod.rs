@@ -79,6 +79,10 @@ impl Learner for EvolvedRbf {
     fn fit(&self, data: &Dataset, seed: u64) -> Result<Model, FitError> {
         let units = evolution::fittest(self, &data.at_most(self.search_rows, seed)?, &mut seeded(seed));
         let network = Network::weighed(units, data);
-        if network.weights.iter().all(|weight| weight.is_finite()) { Ok(Arc::new(network)) } else { Err(FitError::NotFinite) }
+        if network.weights.iter().all(|weight| weight.is_finite()) {
+            Ok(Arc::new(network))
+        } else {
+            Err(FitError::NotFinite)
+        }
     }
 }

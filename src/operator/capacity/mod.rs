@@ -33,10 +33,15 @@ impl Periodic for CapacityPlan {
     }
 
     fn interval_seconds(&self) -> i64 {
-        Spec::try_from(&self.spec).map_or(DEFAULT_INTERVAL_SECONDS, |spec| (spec.horizon_seconds / TURNS_A_HORIZON) as i64)
+        Spec::try_from(&self.spec)
+            .map_or(DEFAULT_INTERVAL_SECONDS, |spec| (spec.horizon_seconds / TURNS_A_HORIZON) as i64)
     }
 
-    async fn take(&self, Turn { context, now, status, .. }: Turn<'_, CapacityPlanStatus>, is_bare: &mut bool) -> Result<Ready> {
+    async fn take(
+        &self,
+        Turn { context, now, status, .. }: Turn<'_, CapacityPlanStatus>,
+        is_bare: &mut bool,
+    ) -> Result<Ready> {
         // The groups' names must outlast a turn that fails.
         status.groups = self.status.as_ref().map(|before| before.groups.clone()).unwrap_or_default();
         let history = history(self, context).await?;
@@ -63,7 +68,13 @@ impl Periodic for CapacityPlan {
             placeholders::keep(context, self, &wanted).await?;
             *is_bare = wanted.is_empty();
         }
-        outcome.map(|()| if *is_bare { ("Reporting", "It forecasts each group's pods") } else { ("Warming", "Placeholders follow the forecast") })
+        outcome.map(|()| {
+            if *is_bare {
+                ("Reporting", "It forecasts each group's pods")
+            } else {
+                ("Warming", "Placeholders follow the forecast")
+            }
+        })
     }
 }
 
@@ -98,5 +109,8 @@ fn sweeps(plan: &CapacityPlan, context: &Context) -> Vec<Sweep> {
             known_pods: left.min(status.parallelism.unwrap_or(runs.active)).saturating_mul(ranks),
         })
     };
-    readable(&cached_beside(&context.cluster.simulation_jobs, plan)).filter(|job| counts(plan, job.profile_name())).filter_map(sweep).collect()
+    readable(&cached_beside(&context.cluster.simulation_jobs, plan))
+        .filter(|job| counts(plan, job.profile_name()))
+        .filter_map(sweep)
+        .collect()
 }

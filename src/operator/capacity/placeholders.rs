@@ -17,24 +17,40 @@ fn resource(group: &str, kind: &str, plural: &str) -> ApiResource {
 }
 
 /// Refuses placeholders that could keep a real run from starting.
-pub async fn check(context: &Context, plan: &CapacityPlan, Warm { priority_class_name: name, .. }: &Warm) -> Result<()> {
+pub async fn check(
+    context: &Context,
+    plan: &CapacityPlan,
+    Warm { priority_class_name: name, .. }: &Warm,
+) -> Result<()> {
     let refusal = |message: String| Err(Refusal::new("CannotWarm", message).into());
     if context.launcher.is_none() {
-        return refusal("placeholders run simsize's image, which the operator knows only with the launcher enabled".into());
+        return refusal(
+            "placeholders run simsize's image, which the operator knows only with the launcher enabled".into(),
+        );
     }
-    let classes = Api::<DynamicObject>::all_with(context.cluster.client.clone(), &resource("scheduling.k8s.io", "PriorityClass", "priorityclasses"));
+    let classes = Api::<DynamicObject>::all_with(
+        context.cluster.client.clone(),
+        &resource("scheduling.k8s.io", "PriorityClass", "priorityclasses"),
+    );
     let class = classes.get_opt(name).await.context("cannot read the PriorityClass")?;
     if class.and_then(|class| class.data["value"].as_i64()).is_none_or(|value| value >= 0) {
-        return refusal(format!("there is no PriorityClass {name} with a value below zero, so runs could not displace the placeholders"));
+        return refusal(format!(
+            "there is no PriorityClass {name} with a value below zero, so runs could not displace the placeholders"
+        ));
     }
     // Preemption frees a node, but never a quota.
     let is_shared = |key: &String| ["cpu", "memory", "pods"].iter().any(|counted| key.ends_with(counted));
     let quotas = context.cluster.surroundings(plan).quotas;
     let shared = quotas.iter().find(|quota| {
-        quota.spec.as_ref().is_some_and(|spec| spec.scope_selector.is_none() && spec.hard.iter().flatten().any(|(key, _)| is_shared(key)))
+        quota.spec.as_ref().is_some_and(|spec| {
+            spec.scope_selector.is_none() && spec.hard.iter().flatten().any(|(key, _)| is_shared(key))
+        })
     });
     shared.map_or(Ok(()), |quota| {
-        refusal(format!("placeholders would use up ResourceQuota {}; give it a scopeSelector that leaves out {name}", quota.name_any()))
+        refusal(format!(
+            "placeholders would use up ResourceQuota {}; give it a scopeSelector that leaves out {name}",
+            quota.name_any()
+        ))
     })
 }
 
@@ -42,7 +58,10 @@ pub fn deployments(context: &Context, plan: &CapacityPlan, warm: &Warm, groups: 
     let (Some(image), Some(uid)) = (&context.launcher, plan.uid()) else { return Vec::new() };
     let prefix: String = plan.name_any().replace('.', "-").chars().take(LONGEST_NAME_PART).collect();
     let deployment = |group: &GroupStatus| {
-        let (labels, size) = (json!({ names::PLAN: uid, names::GROUP: group.name }), json!({ "cpu": group.cpu, "memory": group.memory }));
+        let (labels, size) = (
+            json!({ names::PLAN: uid, names::GROUP: group.name }),
+            json!({ "cpu": group.cpu, "memory": group.memory }),
+        );
         let container = json!({
             "name": "placeholder",
             "image": image.name,
@@ -86,11 +105,13 @@ pub async fn keep(context: &Context, plan: &CapacityPlan, wanted: &[Value]) -> R
     let name = |deployment: &Value| deployment["metadata"]["name"].as_str().unwrap_or_default().to_owned();
     for existing in api.list(&own).await.context("cannot list the placeholders")? {
         if wanted.iter().all(|deployment| name(deployment) != existing.name_any()) {
-            unless_gone(api.delete(&existing.name_any(), &DeleteParams::background()).await).context("cannot remove placeholders")?;
+            unless_gone(api.delete(&existing.name_any(), &DeleteParams::background()).await)
+                .context("cannot remove placeholders")?;
         }
     }
     for deployment in wanted {
-        let applied = api.patch(&name(deployment), &PatchParams::apply("simsize").force(), &Patch::Apply(deployment)).await;
+        let applied =
+            api.patch(&name(deployment), &PatchParams::apply("simsize").force(), &Patch::Apply(deployment)).await;
         applied.context("cannot apply the placeholders")?;
     }
     Ok(())

@@ -25,9 +25,15 @@ impl TryFrom<&CapacityPlanSpec> for Spec {
         let horizon = spec.horizon.as_ref().map(|Period(text)| duration::parse(text)).transpose()?;
         let horizon_seconds = horizon.map_or(DEFAULT_HORIZON_SECONDS, |horizon| horizon.as_secs_f64());
         ensure!((10.0..=86_400.0).contains(&horizon_seconds), "horizon must be from 10s to 1d");
-        let named = |name: &String| Method::ALL.into_iter().find(|method| method.name() == *name).context("method is unknown");
-        let limit = |amount: &Option<Amount>| amount.as_ref().map_or(Ok(f64::INFINITY), |Amount(text)| quantity::parse(&text.0));
-        let limits = spec.warm.as_ref().map(|warm| anyhow::Ok(Size { cpu: limit(&warm.limits.cpu)?, memory: limit(&warm.limits.memory)? }));
+        let named =
+            |name: &String| Method::ALL.into_iter().find(|method| method.name() == *name).context("method is unknown");
+        let limit = |amount: &Option<Amount>| {
+            amount.as_ref().map_or(Ok(f64::INFINITY), |Amount(text)| quantity::parse(&text.0))
+        };
+        let limits = spec
+            .warm
+            .as_ref()
+            .map(|warm| anyhow::Ok(Size { cpu: limit(&warm.limits.cpu)?, memory: limit(&warm.limits.memory)? }));
         Ok(Self {
             most_groups: spec.max_groups.unwrap_or(DEFAULT_GROUPS),
             horizon_seconds,

@@ -31,7 +31,12 @@ pub async fn create(
     let mut own = manifest.job(job);
     // The pods of one run share a template, and must not all prefer one node.
     if let Some(pod) = own.spec.as_mut().and_then(|spec| spec.template.spec.as_mut()).filter(|_| attempt.ranks == 1) {
-        placements.steer(cluster, pod, attempt.resources.cpu_request_millis.map_or(1.0, |millis| millis as f64 / 1000.0), frame.now);
+        placements.steer(
+            cluster,
+            pod,
+            attempt.resources.cpu_request_millis.map_or(1.0, |millis| millis as f64 / 1000.0),
+            frame.now,
+        );
     }
     let created = async {
         // If the operator stops before the rest is made, the run lets go at its start timeout and is made anew.

@@ -31,7 +31,10 @@ impl Placements {
     ///
     /// A preference never makes a pod unschedulable. One that the template has of its own is left to stand alone.
     pub fn steer(&self, cluster: &Cluster, pod: &mut PodSpec, cores: f64, now: Timestamp) {
-        let own = pod.affinity.as_ref().and_then(|it| it.node_affinity.as_ref()?.preferred_during_scheduling_ignored_during_execution.as_ref());
+        let own = pod
+            .affinity
+            .as_ref()
+            .and_then(|it| it.node_affinity.as_ref()?.preferred_during_scheduling_ignored_during_execution.as_ref());
         if own.is_some_and(|terms| !terms.is_empty()) || pod.node_name.is_some() {
             return;
         }
@@ -39,15 +42,21 @@ impl Placements {
             let policy = cluster.policies.get(&ObjectRef::new(name));
             policy.is_some_and(|policy| policy.0.as_ref().is_ok_and(|policy| policy.spec.mode == Some(Mode::Apply)))
         };
-        let may_take = |name: &str| cluster.nodes.get(&ObjectRef::new(name)).is_some_and(|node| is_eligible(&node, pod));
+        let may_take =
+            |name: &str| cluster.nodes.get(&ObjectRef::new(name)).is_some_and(|node| is_eligible(&node, pod));
         let mut all = self.lock();
         all.retain(|name, (_, stale_at)| now.as_second() < *stale_at && applies(name));
         let Some(node) = all.values_mut().find_map(|(rota, _)| rota.next(cores, may_take)) else { return };
 
-        let is_it = NodeSelectorRequirement { key: "metadata.name".into(), operator: "In".into(), values: Some(vec![node.into()]) };
+        let is_it = NodeSelectorRequirement {
+            key: "metadata.name".into(),
+            operator: "In".into(),
+            values: Some(vec![node.into()]),
+        };
         let preference = NodeSelectorTerm { match_fields: Some(vec![is_it]), match_expressions: None };
         let affinity = pod.affinity.get_or_insert_default().node_affinity.get_or_insert_default();
-        affinity.preferred_during_scheduling_ignored_during_execution = Some(vec![PreferredSchedulingTerm { preference, weight: 100 }]);
+        affinity.preferred_during_scheduling_ignored_during_execution =
+            Some(vec![PreferredSchedulingTerm { preference, weight: 100 }]);
     }
 
     fn lock(&self) -> MutexGuard<'_, BTreeMap<String, (Rota, i64)>> {

@@ -42,7 +42,13 @@ pub struct Weighed {
 
 impl Rounds {
     /// `weights` are those of all the indexes. Of several samples of one index, the first counts.
-    pub fn take(&mut self, nodes: &[Arc<Node>], samples: &[NodeSample], weights: &Array1<f64>, method: Method) -> Result<Round, Refusal> {
+    pub fn take(
+        &mut self,
+        nodes: &[Arc<Node>],
+        samples: &[NodeSample],
+        weights: &Array1<f64>,
+        method: Method,
+    ) -> Result<Round, Refusal> {
         let nodes = nodes.iter().filter(|node| takes_pods(node));
         let by_host: HashMap<_, _> = nodes.flat_map(|node| hosts(node).map(move |host| (host, node))).collect();
         let mut measured = BTreeMap::new();
@@ -53,7 +59,10 @@ impl Rounds {
         let column = |index: Index| measured.values().filter_map(move |(_, values)| values[index as usize]);
         let present = Index::ALL.into_iter().filter(|&index| 2 * column(index).count() > measured.len()).collect_vec();
         if present.is_empty() {
-            return Err(Refusal::new("NoSamples", "Prometheus has no node-exporter or root cgroup series of a selected node that takes pods"));
+            return Err(Refusal::new(
+                "NoSamples",
+                "Prometheus has no node-exporter or root cgroup series of a selected node that takes pods",
+            ));
         }
 
         // A node that lacks an index gets the others' mean, which neither draws runs nor drives them away.
@@ -63,8 +72,11 @@ impl Rounds {
             (index as usize, column(index).sum::<f64>() / column(index).count() as f64, *highest)
         });
         let scales = scales.collect_vec();
-        let row = |values: &[Option<f64>]| scales.iter().map(|&(at, mean, highest)| values[at].unwrap_or(mean) / highest).collect();
-        let rows: BTreeMap<String, Array1<f64>> = measured.iter().map(|(name, (_, values))| (name.clone(), row(values))).collect();
+        let row = |values: &[Option<f64>]| {
+            scales.iter().map(|&(at, mean, highest)| values[at].unwrap_or(mean) / highest).collect()
+        };
+        let rows: BTreeMap<String, Array1<f64>> =
+            measured.iter().map(|(name, (_, values))| (name.clone(), row(values))).collect();
 
         let scorer = Scorer::new(weights, &present);
         let loads = rows.values().map(|row| scorer.score(row.view())).collect_vec();
@@ -73,7 +85,11 @@ impl Rounds {
         let predicted = measured.values().map(|(cores, _)| *cores).zip(predictor.round(rows)).collect_vec();
         let nodes = izip!(measured.into_keys(), loads, &predicted, balance::weights(method, &predicted))
             .map(|(name, load, &(cores, predicted), weight)| Weighed { name, cores, weight, load, predicted });
-        Ok(Round { nodes: nodes.collect(), missing: scorer.missing().collect(), uses_networks: predictor.uses_networks() })
+        Ok(Round {
+            nodes: nodes.collect(),
+            missing: scorer.missing().collect(),
+            uses_networks: predictor.uses_networks(),
+        })
     }
 }
 
@@ -95,7 +111,8 @@ impl Round {
 
 fn takes_pods(node: &Node) -> bool {
     let mut conditions = node.status.iter().flat_map(|status| status.conditions.iter().flatten());
-    node.spec.as_ref().and_then(|spec| spec.unschedulable) != Some(true) && conditions.any(|it| it.type_ == "Ready" && it.status == "True")
+    node.spec.as_ref().and_then(|spec| spec.unschedulable) != Some(true)
+        && conditions.any(|it| it.type_ == "Ready" && it.status == "True")
 }
 
 /// What a series may call the node.
@@ -124,10 +141,22 @@ mod tests {
                 "conditions": [{ "type": "Ready", "status": "True" }],
                 "addresses": [{ "type": "InternalIP", "address": format!("ip-{name}") }],
             });
-            Arc::new(from_value(json!({ "metadata": { "name": name }, "spec": { "unschedulable": is_cordoned }, "status": status })).unwrap())
+            Arc::new(
+                from_value(
+                    json!({ "metadata": { "name": name }, "spec": { "unschedulable": is_cordoned }, "status": status }),
+                )
+                .unwrap(),
+            )
         };
-        let nodes = [node("a", "8", false), node("b", "4", false), node("cordoned", "8", true), node("silent", "8", false)];
-        let samples = [("ip-a", Index::Cpu, 0.75), ("b", Index::Cpu, 0.2), ("a", Index::Cpu, 0.0), ("a", Index::DiskIo, 1e9), ("cordoned", Index::Cpu, 0.0)];
+        let nodes =
+            [node("a", "8", false), node("b", "4", false), node("cordoned", "8", true), node("silent", "8", false)];
+        let samples = [
+            ("ip-a", Index::Cpu, 0.75),
+            ("b", Index::Cpu, 0.2),
+            ("a", Index::Cpu, 0.0),
+            ("a", Index::DiskIo, 1e9),
+            ("cordoned", Index::Cpu, 0.0),
+        ];
         let samples = samples.map(|(host, index, value)| NodeSample { host: host.into(), index, value });
         let take = |samples| Rounds::default().take(&nodes, samples, &ahp::weights(&[]).unwrap(), Method::Auto);
 

@@ -37,6 +37,10 @@ impl Periodic for SimulationPool {
         status.requests = self.status.as_ref().and_then(|before| before.requests);
         let spec = Spec::try_from(&self.spec).map_err(|error| Refusal::invalid_spec(format!("{error:#}")))?;
         PoolTurn { pool: self, spec: &spec, context, now, status, conditions }.take(memory).await?;
-        Ok(if spec.applies { ("Scaling", "It scales its target") } else { ("Recommending", "It publishes its forecast, and changes nothing") })
+        Ok(if spec.applies {
+            ("Scaling", "It scales its target")
+        } else {
+            ("Recommending", "It publishes its forecast, and changes nothing")
+        })
     }
 }

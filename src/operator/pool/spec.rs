@@ -38,7 +38,12 @@ impl TryFrom<&SimulationPoolSpec> for Spec {
     type Error = anyhow::Error;
 
     fn try_from(spec: &SimulationPoolSpec) -> Result<Self> {
-        let lead_seconds = spec.lead_time.as_ref().map(|Period(text)| duration::parse(text)).transpose()?.map(|lead| lead.as_secs_f64());
+        let lead_seconds = spec
+            .lead_time
+            .as_ref()
+            .map(|Period(text)| duration::parse(text))
+            .transpose()?
+            .map(|lead| lead.as_secs_f64());
         ensure!(lead_seconds <= Some(LONGEST_LEAD_SECONDS), "leadTime must be at most 1d");
         let demand = spec.demand.clone().unwrap_or_default();
         let wishes = |range: &Option<AmountRange>, read: fn(_, _) -> Result<Wishes>| {

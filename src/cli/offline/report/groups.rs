@@ -48,6 +48,12 @@ fn pods(study: &Study, legend: &[(&str, &str)]) -> Markup {
     let hours = |step: usize| step as f64 * study.step_seconds / 3600.0;
     let lines = study.loads.iter().map(|loads| loads.iter().enumerate().map(|(step, load)| (hours(step), load.pods)));
     let all = || lines.clone().flatten();
-    let chart = Chart { x: Axis::amounts("Hours", all().map(|point| point.0)), y: Axis::amounts("Pods", all().map(|point| point.1)) };
-    chart.draw(html! { @for (line, (name, _)) in lines.clone().zip(legend) { (chart.line(&format!("load {name}"), line)) } }, legend)
+    let chart = Chart {
+        x: Axis::amounts("Hours", all().map(|point| point.0)),
+        y: Axis::amounts("Pods", all().map(|point| point.1)),
+    };
+    chart.draw(
+        html! { @for (line, (name, _)) in lines.clone().zip(legend) { (chart.line(&format!("load {name}"), line)) } },
+        legend,
+    )
 }
