@@ -1,5 +1,21 @@
 # Rendered from charts/simsize by ./dev generate.
 ---
+# Source: simsize/templates/placeholder-priority.yaml
+apiVersion: scheduling.k8s.io/v1
+kind: PriorityClass
+metadata:
+  name: simsize-placeholder
+  labels:
+    app.kubernetes.io/name: simsize
+    app.kubernetes.io/instance: "simsize"
+    app.kubernetes.io/component: users
+    app.kubernetes.io/version: "0.1.0"
+description: The placeholder pods of a CapacityPlan, which any ordinary pod displaces.
+# Cluster Autoscaler adds no node for a pod below -10.
+value: -5
+preemptionPolicy: Never
+
+---
 # Source: simsize/templates/prometheus.yaml
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
@@ -81,8 +97,8 @@ data:
         relabel_configs:
           - {source_labels: [__meta_kubernetes_node_name], target_label: node}
         metric_relabel_configs:
-          - source_labels: [pod, __name__]
-            regex: .+;container_(memory|cpu|network|fs_reads|fs_writes|pressure|spec|start_time)_.+
+          - source_labels: [pod, id, __name__]
+            regex: (.+;.*|;/);container_(memory|cpu|network|fs_reads|fs_writes|pressure|spec|start_time)_.+|.*;machine_.+
             action: keep
       - job_name: queues
         # A pod cannot claim another's namespace, or fill the store.
@@ -111,9 +127,11 @@ metadata:
     app.kubernetes.io/version: "0.1.0"
 rules:
   # Users own the spec, and the operator the status.
-  - {apiGroups: [simsize.dev], resources: [simulationjobs, simulationpools], verbs: [get, list, watch]}
   - apiGroups: [simsize.dev]
-    resources: [simulationjobs/status, simulationpools/status, sizingprofiles/status]
+    resources: [capacityplans, loadpolicies, simulationjobs, simulationpools]
+    verbs: [get, list, watch]
+  - apiGroups: [simsize.dev]
+    resources: [capacityplans/status, loadpolicies/status, simulationjobs/status, simulationpools/status, sizingprofiles/status]
     verbs: [patch]
   # A job's profile is created when it is missing.
   - {apiGroups: [simsize.dev], resources: [sizingprofiles], verbs: [get, list, watch, create]}
@@ -136,6 +154,9 @@ rules:
   - {apiGroups: ["apps"], resources: ["replicasets/scale"], verbs: [get, patch]}
   - {apiGroups: [""], resources: ["replicationcontrollers/scale"], verbs: [get, patch]}
   - {apiGroups: [autoscaling], resources: [horizontalpodautoscalers], verbs: [list, watch]}
+  # A plan keeps a Deployment of placeholders for each group, once it has seen that runs can displace them.
+  - {apiGroups: [apps], resources: [deployments], verbs: [list, create, patch, delete]}
+  - {apiGroups: [scheduling.k8s.io], resources: [priorityclasses], verbs: [get]}
   # A sweep's CSV is read, and its ledger is written.
   - {apiGroups: [""], resources: [configmaps], verbs: [get, create, update]}
   # The ranks of a run get a headless Service and an ssh key. No Secret can be read.
@@ -179,7 +200,7 @@ metadata:
     rbac.authorization.k8s.io/aggregate-to-view: "true"
 rules:
   - apiGroups: [simsize.dev]
-    resources: [simulationjobs, simulationpools, sizingprofiles, runhistories]
+    resources: [capacityplans, simulationjobs, simulationpools, sizingprofiles, runhistories]
     verbs: [get, list, watch]
 ---
 # Source: simsize/templates/user-roles.yaml
@@ -196,7 +217,7 @@ metadata:
     rbac.authorization.k8s.io/aggregate-to-edit: "true"
 rules:
   - apiGroups: [simsize.dev]
-    resources: [simulationjobs, simulationpools, sizingprofiles, runhistories]
+    resources: [capacityplans, simulationjobs, simulationpools, sizingprofiles, runhistories]
     verbs: [create, update, patch, delete, deletecollection]
 
 ---
@@ -369,7 +390,7 @@ spec:
         app.kubernetes.io/component: prometheus
         app.kubernetes.io/version: "0.1.0"
       annotations:
-        checksum/config: 3795387b7c46e37aff61dd76d989429cf571a4163d0dd2430314f5080a10607e
+        checksum/config: d8ffe82395b7eefcfb82e8b3d42959cb84fed3e60557c99b7ab529b079cafeb8
     spec:
       serviceAccountName: simsize-prometheus
       securityContext:

@@ -91,8 +91,11 @@ impl<'a> Trace<'a> {
             };
             self.serve(size, method, start, (&own(0..self.learnt), &own(range.clone())), &mut totals);
         }
-        let utilisation =
-            [0, 1].map(|resource| totals.used[resource] / totals.held[resource]).iter().sum::<f64>() / 2.0;
+        // Of a resource that nothing asks for, nothing is idle.
+        let share = |resource: usize| {
+            if totals.held[resource] > 0.0 { totals.used[resource] / totals.held[resource] } else { 1.0 }
+        };
+        let utilisation = share(0).midpoint(share(1));
         Measures {
             utilisation,
             idle: 1.0 / utilisation - 1.0,

@@ -5,6 +5,7 @@
 #![cfg(test)]
 
 mod adopting;
+mod ahead;
 mod failures;
 mod history;
 mod measuring;

@@ -8,14 +8,14 @@ use serde_json::{Value, json};
 use crate::support::*;
 
 /// Serves the gauge `tasks`, which is `high` for the first 4 s of every `period` seconds, and else `low`.
-fn queue(ns: &Namespace, high: u32, low: u32, period: u32) {
+pub fn queue(ns: &Namespace, high: u32, low: u32, period: u32) {
     let mut pod = plain_pod("queue", &format!("trap gauge 9100 {high} {low} 4 {period}"), json!({}));
     pod["metadata"] = json!({ "name": "queue", "labels": { "simsize.dev/scrape": "true" } });
     pod["spec"]["containers"][0]["ports"] = json!([{ "name": "metrics", "containerPort": 9100 }]);
     ns.apply(&pod);
 }
 
-fn workers(ns: &Namespace, replicas: u32, steps: &str, resources: Value) {
+pub fn workers(ns: &Namespace, replicas: u32, steps: &str, resources: Value) {
     let mut template = plain_pod("", steps, resources);
     template["spec"]["restartPolicy"] = json!("Always");
     let template = json!({ "metadata": { "labels": { "app": "sim" } }, "spec": template["spec"] });
@@ -23,7 +23,7 @@ fn workers(ns: &Namespace, replicas: u32, steps: &str, resources: Value) {
     ns.apply(&json!({ "apiVersion": "apps/v1", "kind": "Deployment", "metadata": { "name": "sim" }, "spec": spec }));
 }
 
-fn pool(name: &str, more: Value) -> Value {
+pub fn pool(name: &str, more: Value) -> Value {
     let mut pool = examples("pool").remove(0);
     let target = json!({ "apiVersion": "apps/v1", "kind": "Deployment", "name": "sim" });
     let demand = json!({ "metric": "tasks", "perReplica": 4 });
@@ -33,45 +33,17 @@ fn pool(name: &str, more: Value) -> Value {
     pool
 }
 
-fn replicas(ns: &Namespace) -> u64 {
+pub fn replicas(ns: &Namespace) -> u64 {
     ns.get("deployment/sim")["spec"]["replicas"].as_u64().unwrap()
 }
 
 #[track_caller]
-fn once(ns: &Namespace, name: &str, type_: &str, reason: &str) -> Value {
+pub fn once(ns: &Namespace, name: &str, type_: &str, reason: &str) -> Value {
     until(reason, || Some(ns.get(&format!("pool/{name}"))).filter(|pool| condition(pool, type_)["reason"] == reason))
 }
 
-fn small() -> Value {
+pub fn small() -> Value {
     json!({ "requests": { "cpu": "50m", "memory": "16Mi" } })
-}
-
-#[test]
-#[ignore = "needs a cluster"]
-fn after_a_few_cycles_replicas_are_ready_before_each_rise_and_gone_between() {
-    const PERIOD: i64 = 36;
-    let ns = Namespace::new();
-    workers(&ns, 0, "trap sleep 600", small());
-    queue(&ns, 8, 0, PERIOD as u32);
-    let wait_for_second = |phase: i64| {
-        sleep(Duration::from_millis(
-            (1000 * phase - jiff::Timestamp::now().as_millisecond()).rem_euclid(1000 * PERIOD) as u64
-        ))
-    };
-    // The pool comes late, as after a restart, so it can know the cycle only from Prometheus.
-    sleep(Duration::from_secs(7 * PERIOD as u64 / 2));
-    ns.apply(&pool("sim", json!({ "leadTime": "8s", "interval": "1s" })));
-    once(&ns, "sim", "Measuring", "Measuring");
-    wait_for_second(PERIOD - 15);
-    let cycles = [(); 2].map(|()| {
-        let between = replicas(&ns);
-        wait_for_second(0);
-        let ready = ns.get("deployment/sim")["status"]["readyReplicas"].as_u64().unwrap_or_default();
-        wait_for_second(PERIOD - 15);
-        (ready, between.min(replicas(&ns)))
-    });
-    println!("ready at each rise, and replicas between: {cycles:?}; {}", ns.get("pool/sim")["status"]);
-    assert!(cycles.iter().all(|&(ready, between)| ready >= 2 && between < ready), "{cycles:?}");
 }
 
 #[test]
