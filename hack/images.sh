@@ -72,12 +72,12 @@ load_test_images() {
   load_image lammps "$folder" '"User": "1000:1000", "Cmd": ["lmp", "-help"]'
 }
 
-# Builds simsize in the profile that the tests use, loads it, and prints a digest of the image.
+# Builds simsize, by default in the profile that the tests use, loads it, and prints a digest of the image.
 load_simsize_image() {
   local folder=$STATE/simsize
   need_cargo
   rm -rf "$folder"
-  "$ROOT/hack/image-root" dev "$folder/root"
+  "$ROOT/hack/image-root" "${SIMSIZE_DEV_PROFILE:-dev}" "$folder/root"
   pack "$folder"
   load_image simsize "$folder" '"User": "65532:65532", "Entrypoint": ["simsize"]'
   sha256sum <"$folder/layer.tar" | cut -c-12

@@ -132,7 +132,8 @@ impl Planner {
     fn refit(&mut self) {
         let trainer = match self.method {
             Method::Pools => return,
-            Method::Auto => Trainer::Adam,
+            // Adam fits the noise of a short history.
+            Method::Auto => Trainer::GradientDescent,
             Method::ConvLstm(trainer) => trainer,
         };
         self.network = Network::fit(&self.loads, trainer).map(|network| (network, self.loads.len()));

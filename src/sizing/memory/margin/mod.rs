@@ -20,7 +20,7 @@ use crate::sizing::Estimate;
 const AIM: f64 = 0.9;
 
 /// The chance aimed at beyond each end of a 95% interval, a little low because recent errors are few.
-const TAIL: f64 = 0.021;
+const TAIL: f64 = 0.016;
 
 /// Each kill beyond those that the risk allows lowers the aim by about this share, until it is made up for.
 const REPAYMENT: f64 = 0.05;
