@@ -10,9 +10,9 @@ fetch_programs() {
 
 # The cluster tests mostly wait, so this runs beside them, on what they leave idle.
 check_and_build_the_rest() {
-  nice -n 19 cargo check --quiet --locked
-  nice -n 19 cargo clippy --quiet --locked --all-targets -- --deny warnings
-  nice -n 19 cargo test --quiet --locked --no-run
+  chrt --idle 0 cargo check --quiet --locked
+  chrt --idle 0 cargo clippy --quiet --locked --all-targets -- --deny warnings
+  chrt --idle 0 cargo test --quiet --locked --no-run
 }
 
 run_tests() {

@@ -35,6 +35,7 @@ use tokio::signal::unix::{SignalKind, signal};
 use crate::usage::Prometheus;
 pub use admission::{Webhook, unregister as unregister_webhook};
 use adopt::Advisors;
+pub use capacity::remove_placeholders;
 use cluster::Cluster;
 pub(crate) use cluster::{create_once, describe};
 use health::Health;

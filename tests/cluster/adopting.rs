@@ -12,50 +12,22 @@ fn train(ns: &Namespace, profile: &str, parameter: &str) {
     ns.try_simsize(&format!("history import {profile} -"), &file).unwrap();
 }
 
-fn memory(request: &str, limit: &str) -> Value {
+pub fn memory(request: &str, limit: &str) -> Value {
     json!({ "requests": { "memory": request }, "limits": { "memory": limit } })
 }
 
-fn plain_job(name: &str, steps: &str, resources: Value) -> Value {
+pub fn plain_job(name: &str, steps: &str, resources: Value) -> Value {
     let pod = plain_pod(name, steps, resources);
     let template = json!({ "metadata": { "labels": pod["metadata"]["labels"] }, "spec": pod["spec"] });
     json!({ "apiVersion": "batch/v1", "kind": "Job", "metadata": { "name": name }, "spec": { "template": template } })
 }
 
-fn all(objects: impl Iterator<Item = Value>) -> Value {
+pub fn all(objects: impl Iterator<Item = Value>) -> Value {
     json!({ "apiVersion": "v1", "kind": "List", "items": objects.collect_vec() })
 }
 
-fn profile_once(ns: &Namespace, what: &str, passes: impl Fn(&Value) -> bool) -> Value {
+pub fn profile_once(ns: &Namespace, what: &str, passes: impl Fn(&Value) -> bool) -> Value {
     until(what, || Some(ns.get("sp/sim")["status"].take()).filter(&passes))
-}
-
-#[test]
-#[ignore = "needs a cluster"]
-fn plain_jobs_come_to_request_little_more_than_they_need() {
-    let ns = Namespace::new();
-    ns.apply(&adopting("Apply", "RaiseOnly"));
-    let need = |index: u64| 40 + index * 17 % 40 * 2;
-    let job = |index| {
-        plain_job(&format!("job-{index}"), &format!("hold {} climb 1 25", need(index)), memory("512Mi", "512Mi"))
-    };
-    ns.apply(&all((0..15).map(job)));
-    profile_once(&ns, "15 are learnt from", |status| {
-        status["attempts"] == 15 && status["measured"].as_u64() >= Some(12)
-    });
-    ns.until_sized(&plain_pod("probe", "hold 100 climb 1 25", memory("512Mi", "512Mi")));
-    ns.apply(&all((15..40).map(job)));
-
-    let status = profile_once(&ns, "all have ended", |status| status["attempts"] == 40);
-    assert_eq!(status["oomKills"], 0);
-    let ratio = |index| {
-        let pod = ns.list(&format!("pods -l job-name=job-{index}")).pop().unwrap();
-        assert_eq!(mib(&pod, "limits"), 512.0);
-        mib(&pod, "requests") / need(index) as f64
-    };
-    let (least, most) = (15..40).map(ratio).minmax().into_option().unwrap();
-    println!("requests were {least:.2} to {most:.2} times the need; {}", status["adopted"]);
-    assert!(least >= 1.0 && most <= 1.35);
 }
 
 #[test]
@@ -94,6 +66,8 @@ fn ownerless_pods_are_sized_and_explained_and_their_history_outlives_them() {
     let pod = |index| plain_pod(&format!("pod-{index}"), "exit 0 sleep 120", memory("1Gi", "1Gi"));
     ns.until_sized(&pod(0));
     assert!(ns.history("sim").len() == 60, "a dry run leaves no trace");
+    let asked: Value = ns.simsize("explain profile/sim --set sleep=1000 -o json").parse().unwrap();
+    assert!((1000.0..1200.0).contains(&(asked["memory_bytes"].as_f64().unwrap() / MIB)), "{asked}");
     ns.apply(&all((0..20).map(pod)));
     assert!(ns.list("pods").iter().all(|pod| (120.0..160.0).contains(&mib(pod, "limits"))));
 
@@ -101,8 +75,6 @@ fn ownerless_pods_are_sized_and_explained_and_their_history_outlives_them() {
     for part in ["sleep=120", "by SizingProfile sim", "95% of the time", "INFLUENCE", "NEAREST RUNS", "sleep=100"] {
         assert_says(&explained, part);
     }
-    let asked: Value = ns.simsize("explain profile/sim --set sleep=1000 -o json").parse().unwrap();
-    assert!((1000.0..1200.0).contains(&(asked["memory_bytes"].as_f64().unwrap() / MIB)), "{asked}");
 
     profile_once(&ns, "all have ended", |status| status["attempts"] == 80);
     ns.kubectl("delete pods --all");

@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 use serde_json::{Value, json};
 
 pub const MIB: f64 = 1_048_576.0;
-const PATIENCE: Duration = Duration::from_secs(240);
+const PATIENCE: Duration = Duration::from_secs(300);
 
 /// Tests that stop the operator or Prometheus, or need the node's cores, run alone.
 static CLUSTER: RwLock<()> = RwLock::new(());

@@ -8,6 +8,7 @@ use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use serde_json::{Value, json};
 
+use crate::adopting::{all, memory, plain_job, profile_once};
 use crate::planning::{ClusterWide, once_ready, plan_for_steady_runs, policy, until_placeholders};
 use crate::support::*;
 
@@ -201,6 +202,8 @@ fn uninstalling_keeps_the_history_and_leaves_no_pod_stuck() {
     ns.apply(&adopting("Apply", "RaiseOnly"));
     ns.apply(&job("sleep $(seconds)", "32Mi", json!({ "sweep": grid("seconds", [0, 600]) })));
     ns.once("one run has succeeded", |job| job["status"]["runs"]["succeeded"] == 1);
+    ns.apply(&plan_for_steady_runs(&ns, 32.0));
+    once_ready(&ns, "capacityplan/sims", "Warming");
     let helm = |arguments: &str, input: &str| {
         run("helm", &arguments.split(' ').chain(["-n", "simsize-system"]).collect_vec(), input).unwrap()
     };
@@ -209,9 +212,9 @@ fn uninstalling_keeps_the_history_and_leaves_no_pod_stuck() {
     let held =
         ns.list("pods").iter().filter(|pod| pod["metadata"]["finalizers"].to_string().contains("simsize")).count();
     let webhooks = ns.list("mutatingwebhookconfigurations").len();
-    let kept = ns.history("sim").len();
+    let (placeholders, kept) = (ns.list("deployments").len(), ns.history("sim").len());
     helm("install simsize charts/simsize --wait -f -", &values);
-    assert_eq!((held, webhooks, kept), (0, 0, 1));
+    assert_eq!((held, webhooks, placeholders, kept), (0, 0, 0, 41));
 }
 
 /// The node's memory that no pod has asked for.
@@ -323,4 +326,32 @@ fn the_real_nodes_score_rises_under_load() {
     let busy = until("it rises", || Some(load()).filter(|&load| load >= quiet + 15));
     println!("from {quiet}% to {busy}%; {}", ns.get("loadpolicy/real")["status"]);
     ns.kubectl("delete pod busy");
+}
+
+#[test]
+#[ignore = "needs a cluster"]
+fn plain_jobs_come_to_request_little_more_than_they_need() {
+    let ns = Namespace::alone();
+    ns.apply(&adopting("Apply", "RaiseOnly"));
+    let need = |index: u64| 40 + index * 17 % 40 * 2;
+    let job = |index| {
+        plain_job(&format!("job-{index}"), &format!("hold {} climb 1 15", need(index)), memory("512Mi", "512Mi"))
+    };
+    ns.apply(&all((0..15).map(job)));
+    profile_once(&ns, "15 are learnt from", |status| {
+        status["attempts"] == 15 && status["measured"].as_u64() >= Some(12)
+    });
+    ns.until_sized(&plain_pod("probe", "hold 100 climb 1 15", memory("512Mi", "512Mi")));
+    ns.apply(&all((15..40).map(job)));
+
+    let status = profile_once(&ns, "all have ended", |status| status["attempts"] == 40);
+    assert_eq!(status["oomKills"], 0);
+    let ratio = |index| {
+        let pod = ns.list(&format!("pods -l job-name=job-{index}")).pop().unwrap();
+        assert_eq!(mib(&pod, "limits"), 512.0);
+        mib(&pod, "requests") / need(index) as f64
+    };
+    let (least, most) = (15..40).map(ratio).minmax().into_option().unwrap();
+    println!("requests were {least:.2} to {most:.2} times the need; {}", status["adopted"]);
+    assert!(least >= 1.0 && most <= 1.35);
 }

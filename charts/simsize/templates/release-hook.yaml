@@ -1,4 +1,4 @@
-{{- /* Once the operator is gone, nothing else would remove its webhook, or the finalizer that holds its pods. */}}
+{{- /* Once the operator is gone, nothing else would remove its webhook, its placeholders, or the finalizer that holds its pods. */}}
 {{- $release := list . "release" }}
 {{- $name := include "simsize.componentName" $release }}
 {{- $hook := dict "helm.sh/hook" "post-delete" "helm.sh/hook-delete-policy" "before-hook-creation,hook-succeeded" }}
@@ -12,6 +12,7 @@ metadata:
   annotations: {{- toYaml $hook | nindent 4 }}
 rules:
   - {apiGroups: [""], resources: [pods], verbs: [list, patch]}
+  - {apiGroups: [apps], resources: [deployments], verbs: [list, delete]}
   - {apiGroups: [admissionregistration.k8s.io], resources: [mutatingwebhookconfigurations], resourceNames: [simsize], verbs: [delete]}
 ---
 apiVersion: batch/v1

@@ -9,7 +9,7 @@ mod runs;
 
 use anyhow::{Result, anyhow};
 
-use crate::operator::{describe, release, unregister_webhook};
+use crate::operator::{describe, release, remove_placeholders, unregister_webhook};
 use access::Access;
 
 /// A command that talks to a cluster.
@@ -26,7 +26,7 @@ pub enum Command {
     /// Export, import or delete what a SizingProfile has learnt from
     #[command(subcommand)]
     History(history::History),
-    /// Remove simsize's webhook, and its finalizer from every pod, for when the operator is gone
+    /// Remove simsize's webhook and placeholders, and its finalizer from every pod, for when the operator is gone
     Release(Access),
 }
 
@@ -48,6 +48,7 @@ impl Command {
                     let client = access.client().await?;
                     let released = release::release_all(&client).await?;
                     unregister_webhook(&client).await?;
+                    remove_placeholders(&client).await?;
                     eprintln!("released {released} pods");
                     Ok(())
                 }

@@ -11,6 +11,8 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::Condition;
 use kube::ResourceExt;
 use tokio::task::block_in_place;
 
+pub use placeholders::remove_all as remove_placeholders;
+
 use super::Context;
 use super::cluster::{cached_beside, readable};
 use super::conditions::Refusal;
@@ -65,7 +67,7 @@ impl Periodic for CapacityPlan {
         }
         if !(*is_bare && wanted.is_empty()) {
             *is_bare = false;
-            placeholders::keep(context, self, &wanted).await?;
+            placeholders::keep(&context.cluster.client, self, &wanted).await?;
             *is_bare = wanted.is_empty();
         }
         outcome.map(|()| {

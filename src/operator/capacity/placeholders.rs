@@ -2,7 +2,7 @@
 
 use anyhow::{Context as _, Result};
 use kube::api::{ApiResource, DeleteParams, DynamicObject, GroupVersionKind, ListParams, Patch, PatchParams};
-use kube::{Api, Resource, ResourceExt};
+use kube::{Api, Client, Resource, ResourceExt};
 use serde_json::{Value, json};
 
 use crate::api::{CapacityPlan, GroupStatus, Warm, names};
@@ -98,21 +98,37 @@ pub fn deployments(context: &Context, plan: &CapacityPlan, warm: &Warm, groups: 
 }
 
 /// Makes these the plan's only Deployments.
-pub async fn keep(context: &Context, plan: &CapacityPlan, wanted: &[Value]) -> Result<()> {
-    let (client, namespace) = (context.cluster.client.clone(), plan.namespace().unwrap_or_default());
-    let api = Api::<DynamicObject>::namespaced_with(client, &namespace, &resource("apps", "Deployment", "deployments"));
+pub async fn keep(client: &Client, plan: &CapacityPlan, wanted: &[Value]) -> Result<()> {
+    let api = deployments_in(client, plan);
     let own = ListParams::default().labels(&format!("{}={}", names::PLAN, plan.uid().unwrap_or_default()));
     let name = |deployment: &Value| deployment["metadata"]["name"].as_str().unwrap_or_default().to_owned();
     for existing in api.list(&own).await.context("cannot list the placeholders")? {
         if wanted.iter().all(|deployment| name(deployment) != existing.name_any()) {
-            unless_gone(api.delete(&existing.name_any(), &DeleteParams::background()).await)
-                .context("cannot remove placeholders")?;
+            remove(client, &existing).await?;
         }
     }
     for deployment in wanted {
-        let applied =
-            api.patch(&name(deployment), &PatchParams::apply("simsize").force(), &Patch::Apply(deployment)).await;
-        applied.context("cannot apply the placeholders")?;
+        let (params, patch) = (PatchParams::apply("simsize").force(), Patch::Apply(deployment));
+        api.patch(&name(deployment), &params, &patch).await.context("cannot apply the placeholders")?;
     }
     Ok(())
+}
+
+/// Removes every plan's placeholders, which with no operator would hold their nodes for ever.
+pub async fn remove_all(client: &Client) -> Result<()> {
+    let api = Api::<DynamicObject>::all_with(client.clone(), &resource("apps", "Deployment", "deployments"));
+    for existing in api.list(&ListParams::default().labels(names::PLAN)).await.context("cannot list placeholders")? {
+        remove(client, &existing).await?;
+    }
+    Ok(())
+}
+
+async fn remove(client: &Client, deployment: &DynamicObject) -> Result<()> {
+    let deleted = deployments_in(client, deployment).delete(&deployment.name_any(), &DeleteParams::background()).await;
+    unless_gone(deleted).context("cannot remove placeholders")
+}
+
+fn deployments_in(client: &Client, beside: &impl Resource) -> Api<DynamicObject> {
+    let namespace = beside.namespace().unwrap_or_default();
+    Api::namespaced_with(client.clone(), &namespace, &resource("apps", "Deployment", "deployments"))
 }
