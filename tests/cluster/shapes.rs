@@ -12,7 +12,10 @@ fn a_deadline_sets_the_parallelism_and_never_stops_a_run() {
     ns.try_simsize("history import sim -", &format!("runtime_seconds,peak_memory_bytes\n{rows}")).unwrap();
     let due_in = |deadline| {
         let spec = json!({ "sweep": { "repeats": 40 }, "parallelism": { "min": 1, "max": 5 }, "deadline": deadline });
-        ns.apply(&job("sleep 15", "32Mi", spec));
+        let mut job = job("sleep 15", "32Mi", spec);
+        // Other tests may have asked for all of the node's cores, and a sweep that waits for room plans differently.
+        container(&mut job)["resources"]["requests"] = json!({ "memory": "32Mi" });
+        ns.apply(&job);
         ns.once("it is planned", |job| job["status"]["observedGeneration"] == job["metadata"]["generation"])
     };
 

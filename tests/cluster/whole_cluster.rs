@@ -355,3 +355,22 @@ fn plain_jobs_come_to_request_little_more_than_they_need() {
     println!("requests were {least:.2} to {most:.2} times the need; {}", status["adopted"]);
     assert!(least >= 1.0 && most <= 1.35);
 }
+
+#[test]
+#[ignore = "needs a cluster"]
+fn a_run_that_climbs_to_twice_its_limit_is_grown_and_never_restarted() {
+    let ns = Namespace::alone();
+    ns.apply(&adopting("Apply", "RaiseOnly"));
+    let resources = json!({ "requests": { "cpu": "50m", "memory": "100Mi" }, "limits": { "memory": "100Mi" } });
+    ns.apply(&plain_pod("adopted", "climb 200 50", resources));
+    let mut job = job("climb 200 50", "100Mi", json!({}));
+    job["metadata"]["name"] = json!("sweep");
+
+    let history = ns.complete(&job);
+    assert_eq!(outcomes(&history), ["succeeded"]);
+    println!("100 MiB grew to {} MiB", history[0].given_mib());
+    assert!((200.0..500.0).contains(&history[0].given_mib()));
+    ns.kubectl("wait pod/adopted --for jsonpath={.status.phase}=Succeeded --timeout 1m");
+    assert_eq!(ns.get("pod/adopted")["status"]["containerStatuses"][0]["restartCount"], 0);
+    assert_says(ns.event("Resized"), "memory limit raised to");
+}

@@ -150,6 +150,7 @@ impl Learner {
             setting: foresight.setting.clone(),
             model: advisor.models.mid_run.clone(),
             bounds: Some(foresight.bounds).filter(|_| self.context.advisors.may_change(advisor, &pod.metadata)),
+            predicted_peak_bytes: None,
             may_trim_cpu: true,
         });
         self.context.resizer.offer(resizable.collect());

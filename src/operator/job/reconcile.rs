@@ -174,6 +174,7 @@ fn offer_running_pods(resizer: &Resizer, ledger: &Ledger, seen: &BTreeMap<u32, S
         model: sizer.models.mid_run.clone(),
         bounds: Some(room.bounds(attempt.ranks)),
         may_trim_cpu: spec.cpus.is_none(),
+        predicted_peak_bytes: attempt.predicted_peak_bytes,
     });
     resizer.offer(resizable.collect());
 }

@@ -40,6 +40,8 @@ pub struct Resizable {
     /// Absent if it is only to be learnt from.
     pub bounds: Option<Bounds>,
     pub may_trim_cpu: bool,
+    /// The peak that its limit was set from, if it was.
+    pub predicted_peak_bytes: Option<u64>,
 }
 
 /// The pods being followed, by UID.
@@ -52,6 +54,7 @@ struct Followed {
     started_at: Timestamp,
     trace: Trace,
     sampled_at: f64,
+    highest_bytes: f64,
     /// A sample has come that has not been acted on.
     has_news: bool,
     /// No new resize is asked for before this.
@@ -77,6 +80,7 @@ impl Resizer {
                     started_at,
                     trace: Trace::default(),
                     sampled_at: 0.0,
+                    highest_bytes: 0.0,
                     has_news: false,
                     quiet_until: now,
                     is_given_up: false,
@@ -135,12 +139,13 @@ impl Followed {
             let Moment { memory_bytes, cpu_seconds, io_bytes, network_bytes, .. } = *moment;
             self.trace.push(Sample { seconds, memory_bytes, cpu_seconds, io_bytes, network_bytes });
             (self.sampled_at, self.has_news) = (seconds, true);
+            self.highest_bytes = self.highest_bytes.max(memory_bytes);
         }
     }
 
     fn next_step(&mut self, now: Timestamp) -> Option<Step> {
         let has_new_sample = std::mem::take(&mut self.has_news);
-        let Resizable { pod, container, setting, model, bounds, may_trim_cpu } = &self.offer;
+        let Resizable { pod, container, setting, model, bounds, may_trim_cpu, predicted_peak_bytes } = &self.offer;
         let container = pod.spec.as_ref()?.containers.iter().find(|each| each.name == *container)?;
         let wish = |current: Requirements| {
             if !has_new_sample || self.is_given_up || now < self.quiet_until {
@@ -148,6 +153,7 @@ impl Followed {
             }
             // A container with no resources at all has outgrown them, and should be told why it stays so.
             let limit = current.memory.limit.or((current == Requirements::default()).then_some(1.0));
+            let limit = limit.filter(|&limit| !is_as_predicted(self.highest_bytes, *predicted_peak_bytes, limit));
             Wish {
                 limit_bytes: limit.and_then(|limit| grown_limit(model, setting, &self.trace, limit as u64)),
                 cores: current
@@ -161,6 +167,12 @@ impl Followed {
         self.is_given_up |= matches!(step, Step::Skip(_) | Step::TakeBack { is_final: true, .. });
         (step != Step::Hold).then_some(step)
     }
+}
+
+/// Every run climbs steeply toward its peak as it starts. Where that was predicted, the climb is no sign of more
+/// until it has eaten half the margin.
+fn is_as_predicted(highest_bytes: f64, predicted_peak_bytes: Option<u64>, limit: f64) -> bool {
+    predicted_peak_bytes.is_some_and(|peak| highest_bytes <= limit.midpoint(limit.min(peak as f64)))
 }
 
 pub(super) async fn control(context: Arc<Context>) {
@@ -234,4 +246,15 @@ pub(super) async fn request(
         "spec": { "containers": [{ "name": container, "resources": resources }] },
     }));
     context.cluster.api::<Pod>(pod).patch_subresource("resize", &pod.name_any(), &PatchParams::default(), &patch).await
+}
+
+#[cfg(test)]
+mod tests {
+    use super::is_as_predicted;
+
+    #[test]
+    fn a_run_that_climbs_toward_its_predicted_peak_is_not_grown() {
+        assert_eq!([60.0, 104.0, 106.0].map(|bytes| is_as_predicted(bytes, Some(100), 110.0)), [true, true, false]);
+        assert!(!is_as_predicted(60.0, None, 110.0));
+    }
 }
