@@ -7,9 +7,13 @@ image:
 # -- Names of Secrets for pulling the images of this chart's own pods.
 imagePullSecrets: []
 
+# -- One replica leads and the rest stand by, but all answer the webhook. 0 stops the operator.
+replicas: 2
 # -- One of error, warn, info, debug and trace.
 logLevel: info
-# -- Where the probes and the webhook are answered: "[::]" on an IPv6-only cluster.
+# -- json, an object a line, or text.
+logFormat: json
+# -- Where the probes, the metrics and the webhook are answered: "[::]" on an IPv6-only cluster.
 listenAddress: 0.0.0.0
 resources:
   requests: {cpu: 50m, memory: 128Mi}
@@ -36,6 +40,35 @@ webhook:
   enabled: true
   # -- The API server must be able to reach the operator's pod on this port.
   port: 8443
+
+podDisruptionBudget:
+  # -- Let a drain evict only one of the operator's pods at a time.
+  enabled: false
+
+networkPolicy:
+  # -- Close the operator's pods to all but the webhook's callers, the bundled Prometheus and `metricsFrom`.
+  enabled: false
+  # -- Who else may read the metrics, as a NetworkPolicy's peers. List the Prometheus that a ServiceMonitor is for:
+  # [{namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: monitoring}}}].
+  metricsFrom: []
+
+serviceMonitor:
+  # -- Have the Prometheus Operator scrape every replica, as the job `simsize`. It needs that operator's CRDs.
+  enabled: false
+  # -- The labels that your Prometheus selects ServiceMonitors by, such as {release: kube-prometheus-stack}.
+  labels: {}
+
+alerts:
+  # -- Make a PrometheusRule of files/alerts.yaml. It needs the Prometheus Operator's CRDs.
+  enabled: false
+  # -- The labels that your Prometheus selects PrometheusRules by.
+  labels: {}
+
+dashboard:
+  # -- Put files/dashboard.json in a ConfigMap with the label grafana_dashboard: "1", for Grafana's sidecar to load.
+  enabled: false
+  # -- More labels for the ConfigMap, where the sidecar looks for others.
+  labels: {}
 
 pools:
   # -- The kinds that pools may scale. Add your own, or {apiGroup: "*", resource: "*"} for any.

@@ -23,6 +23,18 @@ app.kubernetes.io/version: {{ (first .).Chart.AppVersion | quote }}
 {{ include "simsize.name" (first .) }}{{ if ne (last .) "operator" }}-{{ last . }}{{ end }}
 {{- end }}
 
+{{/* The metadata of an object that goes with the operator's Deployment. */}}
+{{- define "simsize.metadata" -}}
+name: {{ include "simsize.name" . }}
+namespace: {{ .Release.Namespace | quote }}
+labels: {{- include "simsize.labels" (list . "operator") | nindent 2 }}
+{{- end }}
+
+{{/* The same with the labels that another program finds it by, which win over the chart's. Takes (list $ LABELS). */}}
+{{- define "simsize.labelledMetadata" -}}
+{{ include "simsize.metadata" (first .) | fromYaml | merge (dict "labels" (deepCopy (last .))) | toYaml }}
+{{- end }}
+
 {{/* A component's ServiceAccount, bound to the ClusterRole of its name. Takes (list $ COMPONENT ANNOTATIONS). */}}
 {{- define "simsize.account" -}}
 {{- $component := slice . 0 2 }}

@@ -1,7 +1,13 @@
-{{/* The bundled Prometheus keeps pods' and nodes' usage from every kubelet's cAdvisor, and the metrics of pods that ask for it. */}}
+{{/*
+The bundled Prometheus keeps pods' and nodes' usage from every kubelet's cAdvisor, the operator's metrics, and those of
+pods that ask for it.
+*/}}
 {{- define "simsize.prometheusConfig" -}}
+{{- $values := .Values.prometheus.bundled -}}
 global:
-  scrape_interval: {{ .scrapeInterval }}
+  scrape_interval: {{ $values.scrapeInterval }}
+  evaluation_interval: {{ $values.scrapeInterval }}
+rule_files: [alerts.yaml]
 scrape_configs:
   - job_name: kubelet
     scheme: https
@@ -10,7 +16,7 @@ scrape_configs:
       credentials_file: /var/run/secrets/kubernetes.io/serviceaccount/token
     tls_config:
       ca_file: /var/run/secrets/kubernetes.io/serviceaccount/ca.crt
-      insecure_skip_verify: {{ .insecureKubeletTls }}
+      insecure_skip_verify: {{ $values.insecureKubeletTls }}
     kubernetes_sd_configs:
       - role: node
     relabel_configs:
@@ -19,7 +25,18 @@ scrape_configs:
       - source_labels: [pod, id, __name__]
         regex: (.+;.*|;/);container_(memory|cpu|network|fs_reads|fs_writes|pressure|spec|start_time)_.+|.*;machine_.+
         action: keep
-  {{- with .nodeExporterNamespace }}
+  - job_name: simsize
+    kubernetes_sd_configs:
+      - role: pod
+        namespaces: {names: [{{ quote .Release.Namespace }}]}
+        selectors:
+          - role: pod
+            label: app.kubernetes.io/name=simsize,app.kubernetes.io/instance={{ .Release.Name }},app.kubernetes.io/component=operator
+    relabel_configs:
+      - {source_labels: [__meta_kubernetes_pod_container_port_name, __meta_kubernetes_pod_phase], regex: health;Running, action: keep}
+      - {source_labels: [__meta_kubernetes_namespace], target_label: namespace}
+      - {source_labels: [__meta_kubernetes_pod_name], target_label: pod}
+  {{- with $values.nodeExporterNamespace }}
   - job_name: node-exporter
     kubernetes_sd_configs:
       - role: pod
@@ -40,6 +57,6 @@ scrape_configs:
       - {source_labels: [__meta_kubernetes_namespace], target_label: namespace}
       - {source_labels: [__meta_kubernetes_pod_name], target_label: pod}
     metric_relabel_configs:
-      # Only kubelets may say what pods and nodes use.
-      - {source_labels: [__name__], regex: (container|machine|node)_.*, action: drop}
+      # Only kubelets may say what pods and nodes use, and only the operator how it fares.
+      - {source_labels: [__name__], regex: (container|machine|node|simsize)_.*, action: drop}
 {{- end }}

@@ -13,6 +13,8 @@ rules:
   - apiGroups: [simsize.dev]
     resources: [capacityplans/status, loadpolicies/status, simulationjobs/status, simulationpools/status, sizingprofiles/status]
     verbs: [patch]
+  # One annotation on a job lets its sweep go on after a restore from backup.
+  - {apiGroups: [simsize.dev], resources: [simulationjobs], verbs: [patch]}
   # A job's profile is created when it is missing.
   - {apiGroups: [simsize.dev], resources: [sizingprofiles], verbs: [get, list, watch, create]}
   # Finished runs are stored in chunks, and old chunks are thinned out.
@@ -20,6 +22,7 @@ rules:
   # One Job an attempt, deleted once it is recorded.
   - {apiGroups: [batch], resources: [jobs], verbs: [get, list, watch, create, delete]}
   # An attempt is judged from its pods, and a patch then removes the finalizer that held them. Adopted pods are watched.
+  # Each replica also puts its public certificate on its own pod.
   - {apiGroups: [""], resources: [pods], verbs: [list, watch, patch]}
   # A running pod is grown in place before it is killed for memory.
   - {apiGroups: [""], resources: [pods/resize], verbs: [patch]}
@@ -48,3 +51,18 @@ rules:
   - {apiGroups: [""], resources: [events], verbs: [list]}
   # The operator's own events say what it does and why.
   - {apiGroups: [events.k8s.io], resources: [events], verbs: [create, patch]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata: {{- include "simsize.metadata" . | nindent 2 }}
+rules:
+  # The replicas elect a leader through one Lease. RBAC cannot limit `create` to a name.
+  - {apiGroups: [coordination.k8s.io], resources: [leases], resourceNames: [simsize], verbs: [get, update]}
+  - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [create]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata: {{- include "simsize.metadata" . | nindent 2 }}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: {{ include "simsize.name" . }}}
+subjects:
+  - {kind: ServiceAccount, name: {{ include "simsize.name" . }}, namespace: {{ .Release.Namespace | quote }}}

@@ -22,9 +22,11 @@ metadata:
   namespace: {{ .Release.Namespace | quote }}
   labels: {{- include "simsize.labels" $operator | nindent 4 }}
 spec:
-  # A profile's history has one writer, so an old pod goes before a new one starts.
-  replicas: 1
-  strategy: {type: Recreate}
+  replicas: {{ .Values.replicas }}
+  # Only the holder of the Lease reconciles, so old and new pods may overlap, and admission is never left unanswered.
+  strategy:
+    type: RollingUpdate
+    rollingUpdate: {maxUnavailable: 0, maxSurge: 1}
   selector:
     matchLabels: {{- include "simsize.selector" $operator | nindent 6 }}
   template:
@@ -36,6 +38,17 @@ spec:
     spec:
       serviceAccountName: {{ $name }}
       {{- include "simsize.pod" . | nindent 6 }}
+      # The operator shuts down within 10 s.
+      terminationGracePeriodSeconds: 15
+      # A preference, so that a cluster of one node still runs every replica.
+      topologySpreadConstraints:
+        - topologyKey: kubernetes.io/hostname
+          maxSkew: 1
+          whenUnsatisfiable: ScheduleAnyway
+          labelSelector:
+            matchLabels: {{- include "simsize.selector" $operator | nindent 14 }}
+          # Counting the pods that a rollout is about to remove could put all the new ones on one node.
+          matchLabelKeys: [pod-template-hash]
       containers:
         - name: operator
           image: {{ include "simsize.image" . | quote }}
@@ -43,7 +56,9 @@ spec:
           args:
             - run
             - "--listen={{ .Values.listenAddress }}:8080"
+            - --pod-name=$(POD_NAME)
             - --log-level={{ .Values.logLevel }}
+            - --log-format={{ .Values.logFormat }}
             {{- $url := $prometheus.url | default (printf "http://%s-prometheus.%s.svc:9090" $name .Release.Namespace) }}
             - {{ include "simsize.argument" (print "--prometheus-url=" $url) }}
             {{- range $header, $value := $prometheus.headers }}
@@ -71,10 +86,13 @@ spec:
             {{- if .Values.launcher.enabled }}
             - --launcher-image=$(LAUNCHER_IMAGE)
             - --launcher-pull-policy={{ .Values.image.pullPolicy }}
+            {{- end }}
           env:
+            {{- if .Values.launcher.enabled }}
             # A variable, so that kustomize can rename it along with the operator's own image.
             - {name: LAUNCHER_IMAGE, value: {{ include "simsize.image" . | quote }}}
             {{- end }}
+            - {name: POD_NAME, valueFrom: {fieldRef: {fieldPath: metadata.name}}}
           ports:
             - {name: health, containerPort: 8080}
             {{- if .Values.webhook.enabled }}

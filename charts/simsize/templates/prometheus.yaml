@@ -2,7 +2,8 @@
 {{- $prometheus := list . "prometheus" }}
 {{- $name := include "simsize.componentName" $prometheus }}
 {{- $values := .Values.prometheus.bundled }}
-{{- $config := include "simsize.prometheusConfig" $values }}
+{{- $config := include "simsize.prometheusConfig" . }}
+{{- $alerts := .Files.Get "files/alerts.yaml" | trim }}
 {{- include "simsize.account" (append $prometheus dict) }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
@@ -14,7 +15,7 @@ rules:
   # Kubelets are scraped directly. Going through the API server needs nodes/proxy, which can run commands in any pod.
   - {apiGroups: [""], resources: [nodes], verbs: [list, watch]}
   - {apiGroups: [""], resources: [nodes/metrics], verbs: [get]}
-  # It finds the pods that ask to be scraped for a pool's metric.
+  # It finds the operator's pods, and those that ask to be scraped for a pool's metric.
   - {apiGroups: [""], resources: [pods], verbs: [list, watch]}
 ---
 apiVersion: v1
@@ -25,6 +26,7 @@ metadata:
   labels: {{- include "simsize.labels" $prometheus | nindent 4 }}
 data:
   prometheus.yaml: | {{- $config | nindent 4 }}
+  alerts.yaml: | {{- $alerts | nindent 4 }}
 ---
 apiVersion: v1
 kind: Service
@@ -51,7 +53,7 @@ spec:
     metadata:
       labels: {{- include "simsize.labels" $prometheus | nindent 8 }}
       annotations:
-        checksum/config: {{ sha256sum $config }}
+        checksum/config: {{ print $config $alerts | sha256sum }}
     spec:
       serviceAccountName: {{ $name }}
       {{- include "simsize.pod" . | nindent 6 }}

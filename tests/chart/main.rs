@@ -1,45 +1,19 @@
-//! What the chart and `deploy/` render to. `./dev test` provides helm and kubectl; the cluster tests install the chart.
+//! What the chart and `deploy/` render to. `./dev test` provides helm, kubectl and promtool; the cluster tests install
+//! the chart.
 
 #![cfg(test)]
 
+mod optional;
+mod queries;
+mod replicas;
+mod support;
+
 use std::fs;
-use std::io::Write;
-use std::process::{Command, Output};
+use std::process::Command;
 
-use serde_json::{Value, json};
+use serde_json::json;
 
-const CHART: &str = "charts/simsize";
-
-fn helm_template(values: &Value) -> Output {
-    let mut file = tempfile::NamedTempFile::new().unwrap();
-    write!(file, "{values}").unwrap();
-    let mut helm = Command::new("helm");
-    helm.env("KUBECONFIG", "/dev/null").args(["template", "simsize", CHART, "--namespace", "ops", "--values"]);
-    helm.arg(file.path()).output().expect("helm should be on PATH")
-}
-
-fn objects(output: Output) -> Vec<Value> {
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    serde_saphyr::from_multiple(&String::from_utf8(output.stdout).unwrap()).unwrap()
-}
-
-fn render(values: Value) -> Vec<Value> {
-    objects(helm_template(&values))
-}
-
-fn of_kind<'a>(objects: &'a [Value], kind: &'a str) -> impl Iterator<Item = &'a Value> {
-    objects.iter().filter(move |object| object["kind"] == kind)
-}
-
-fn operator_pod(objects: &[Value]) -> &Value {
-    let operator = of_kind(objects, "Deployment").find(|deployment| deployment["metadata"]["name"] == "simsize");
-    &operator.unwrap()["spec"]["template"]["spec"]
-}
-
-fn arguments_about<'a>(objects: &'a [Value], topic: &str) -> Vec<&'a str> {
-    let arguments = operator_pod(objects)["containers"][0]["args"].as_array().unwrap();
-    arguments.iter().filter_map(Value::as_str).filter(|argument| argument.contains(topic)).collect()
-}
+use crate::support::*;
 
 #[test]
 #[ignore = "needs helm"]
@@ -67,7 +41,8 @@ fn every_pod_is_unprivileged_with_a_read_only_root() {
 #[ignore = "needs helm"]
 fn no_role_has_a_wildcard_or_can_read_a_secret() {
     let objects = render(json!({}));
-    let rules: Vec<_> = of_kind(&objects, "ClusterRole").flat_map(|role| role["rules"].as_array().unwrap()).collect();
+    let roles = of_kind(&objects, "ClusterRole").chain(of_kind(&objects, "Role"));
+    let rules: Vec<_> = roles.flat_map(|role| role["rules"].as_array().unwrap()).collect();
     assert!(rules.iter().all(|rule| !rule.to_string().contains('*')));
     let on_secrets = rules.iter().filter(|rule| rule["resources"].to_string().contains("secrets"));
     assert_eq!(on_secrets.map(|rule| &rule["verbs"]).collect::<Vec<_>>(), [&json!(["create"])]);
@@ -130,19 +105,28 @@ fn settings_for_ones_own_prometheus_reach_the_operator_as_typed() {
 #[ignore = "needs helm"]
 fn bad_values_are_refused_by_name() {
     let login = json!({"secret": "login", "key": "word"});
-    for (prometheus, named) in [
-        (json!({"ulr": "http://mine"}), "ulr"),
-        (json!({"url": "mine:9090"}), "/prometheus/url"),
-        (json!({"url": "http://user:password@mine"}), "/prometheus/url"),
-        (json!({"url": "http://mine", "token": {"secret": "login"}}), "key"),
-        (json!({"url": "http://mine", "password": login}), "prometheus.username"),
-        (json!({"url": "http://mine", "username": "ops", "token": login}), "not both"),
-        (json!({"token": login}), "prometheus.url"),
-        (json!({"bundled": {"scrapeInterval": "often"}}), "scrapeInterval"),
+    for (values, name) in [
+        (json!({"prometheus": {"ulr": "http://mine"}}), "ulr"),
+        (json!({"prometheus": {"url": "mine:9090"}}), "/prometheus/url"),
+        (json!({"prometheus": {"url": "http://user:password@mine"}}), "/prometheus/url"),
+        (json!({"prometheus": {"url": "http://mine", "token": {"secret": "login"}}}), "key"),
+        (json!({"prometheus": {"url": "http://mine", "password": login}}), "prometheus.username"),
+        (json!({"prometheus": {"url": "http://mine", "username": "ops", "token": login}}), "not both"),
+        (json!({"prometheus": {"token": login}}), "prometheus.url"),
+        (json!({"prometheus": {"bundled": {"scrapeInterval": "often"}}}), "scrapeInterval"),
+        (json!({"replicas": -1}), "/replicas"),
+        (json!({"logFormat": "yaml"}), "/logFormat"),
+        (json!({"alerts": {"enable": true}}), "enable"),
+        (json!({"dashboard": {"labels": {"grafana_dashboard": 1}}}), "/dashboard/labels"),
+        // The API server would drop the unknown field, leaving a selector that lets every namespace in.
+        (
+            json!({"networkPolicy": {"metricsFrom": [{"namespaceSelector": {"name": "monitoring"}}]}}),
+            "namespaceSelector",
+        ),
     ] {
-        let output = helm_template(&json!({"prometheus": prometheus}));
+        let output = helm_template(&values);
         let error = String::from_utf8_lossy(&output.stderr);
-        assert!(!output.status.success() && error.contains(named), "{prometheus}: {error}");
+        assert!(!output.status.success() && error.contains(name), "{values}: {error}");
     }
 }
 
