@@ -39,7 +39,11 @@ struct Line {
 }
 
 fn setting(kind: &str, size: f64) -> Setting {
-    Setting { kind: kind.into(), parameters: [("size".into(), Value::Number(size))].into(), ..Setting::default() }
+    Setting {
+        kind: kind.into(),
+        parameters: [("size".into(), Value::Number(size))].into_iter().collect(),
+        ..Setting::default()
+    }
 }
 
 fn read(path: &str) -> csv::Result<Vec<Recording>> {

@@ -83,6 +83,8 @@ data:
   prometheus.yaml: |
     global:
       scrape_interval: 10s
+      evaluation_interval: 10s
+    rule_files: [alerts.yaml]
     scrape_configs:
       - job_name: kubelet
         scheme: https
@@ -100,10 +102,23 @@ data:
           - source_labels: [pod, id, __name__]
             regex: (.+;.*|;/);container_(memory|cpu|network|fs_reads|fs_writes|pressure|spec|start_time)_.+|.*;machine_.+
             action: keep
+      - job_name: simsize
+        kubernetes_sd_configs:
+          - role: pod
+            namespaces: {names: ["simsize-system"]}
+            selectors:
+              - role: pod
+                label: app.kubernetes.io/name=simsize,app.kubernetes.io/instance=simsize,app.kubernetes.io/component=operator
+        relabel_configs:
+          - {source_labels: [__meta_kubernetes_pod_container_port_name, __meta_kubernetes_pod_phase], regex: health;Running, action: keep}
+          - {source_labels: [__meta_kubernetes_namespace], target_label: namespace}
+          - {source_labels: [__meta_kubernetes_pod_name], target_label: pod}
       - job_name: queues
         # A pod cannot claim another's namespace, or fill the store.
         honor_labels: false
         sample_limit: 2000
+        # From version 3, a simple exporter that names no content type is refused without this. Version 2 refuses the key.
+        fallback_scrape_protocol: PrometheusText0.0.4
         kubernetes_sd_configs:
           - role: pod
             selectors: [{role: pod, label: simsize.dev/scrape=true}]
@@ -112,8 +127,114 @@ data:
           - {source_labels: [__meta_kubernetes_namespace], target_label: namespace}
           - {source_labels: [__meta_kubernetes_pod_name], target_label: pod}
         metric_relabel_configs:
-          # Only kubelets may say what pods and nodes use.
-          - {source_labels: [__name__], regex: (container|machine|node)_.*, action: drop}
+          # Only kubelets may say what pods and nodes use, and only the operator how it fares.
+          - {source_labels: [__name__], regex: (container|machine|node|simsize)_.*, action: drop}
+  alerts.yaml: |
+    # Prometheus' own rule format, so `rule_files` can load this as it is. The rules expect the series of one cluster.
+    groups:
+      - name: simsize
+        rules:
+          - alert: SimsizeHasNoLeader
+            # This also covers having no replica, or none that is scraped.
+            expr: absent(simsize_leader == 1)
+            for: 5m
+            labels: {severity: critical}
+            annotations:
+              summary: No simsize replica leads, so no run starts. Check the operator's pods.
+              description: >-
+                Sweeps and pools stand still, and finished pods keep their finalizer. In the operator's namespace, run
+                `kubectl get pods,leases` and read the pods' logs. If a pod does hold the Lease, check that it is scraped.
+    
+          - alert: SimsizeHasSeveralLeaders
+            expr: sum(simsize_leader) > 1
+            # A pod that is gone can leave its last sample in view for five minutes.
+            for: 10m
+            labels: {severity: critical}
+            annotations:
+              summary: Several simsize replicas lead. Look for a second installation.
+              description: >-
+                Installations in different namespaces do not share a Lease, and so act on the same objects. Find them with
+                `kubectl get leases --all-namespaces --field-selector metadata.name=simsize`, and keep one. If there is
+                only one, check that its pods are not scraped twice.
+    
+          - alert: SimsizeReplicaDown
+            expr: up{job="simsize"} == 0
+            for: 15m
+            labels: {severity: warning}
+            annotations:
+              summary: A simsize replica does not answer scrapes. Check its pod.
+              description: >-
+                Run `kubectl describe pod --namespace {{ $labels.namespace }} {{ $labels.pod }}`. If it was killed for
+                memory, raise the chart's resources.limits.memory. If it is healthy, list this Prometheus in
+                networkPolicy.metricsFrom.
+    
+          - alert: SimsizeCannotQueryPrometheus
+            # Only the leader's answers are acted on.
+            expr: max(simsize_prometheus_up and simsize_leader == 1) == 0
+            for: 15m
+            labels: {severity: warning}
+            annotations:
+              summary: simsize gets no usage from its Prometheus. Run `simsize doctor`.
+              description: >-
+                Runs go on at the sizes learnt so far, but pools cannot follow demand. Check that Prometheus is running,
+                and the chart's prometheus.url and credentials. A SimulationJob's Measuring condition gives the cause.
+    
+          - alert: SimsizeReconcilesFailing
+            # The window is shorter than the wait, so one burst of errors cannot fire this.
+            expr: >-
+              sum by (kind) (rate(simsize_reconcile_errors_total[10m]))
+              / sum by (kind) (rate(simsize_reconcile_duration_seconds_count[10m])) > 0.1
+            for: 15m
+            labels: {severity: warning}
+            annotations:
+              summary: simsize keeps failing to reconcile {{ $labels.kind }} objects. Read the leader's log.
+              description: >-
+                {{ $value | humanizePercentage }} of passes fail. The log names the object and the cause, and
+                `simsize doctor` finds missing permissions.
+    
+          - alert: SimsizeAdmissionSlow
+            expr: histogram_quantile(0.99, sum by (le) (rate(simsize_admission_duration_seconds_bucket[5m]))) > 0.25
+            for: 10m
+            labels: {severity: warning}
+            annotations:
+              summary: simsize's webhook is nearing its timeout. Give the operator more CPU.
+              description: >-
+                One review in a hundred takes over {{ $value | humanizeDuration }}, and a pod that waits 1 s is created
+                unsized. Raise the chart's resources.requests.cpu or replicas, and remove any CPU limit.
+    
+          - alert: SimsizeTooManyOomKills
+            # Independent kills at the risk asked pass twice their expected number plus 5 in under one window in 1,000.
+            expr: >-
+              sum by (run_namespace) (increase(simsize_attempts_total{outcome="oom"}[6h]))
+              > 2 * sum by (run_namespace) (increase(simsize_oom_kills_allowed_total[6h])) + 5
+            for: 15m
+            labels: {severity: warning}
+            annotations:
+              summary: Runs in {{ $labels.run_namespace }} are killed for memory too often. Check their profiles.
+              description: >-
+                {{ $value | printf "%.0f" }} attempts were killed in six hours, over twice the risk asked. Find them with
+                `simsize runs`. Make whatever drives their memory a parameter, or raise the SizingProfile's memory.min,
+                or its memory.max if they die at that size.
+    
+          - alert: SimsizeResourcesNotReady
+            expr: max by (kind) (simsize_resources{state="not_ready"}) > 0
+            for: 30m
+            labels: {severity: warning}
+            annotations:
+              summary: A {{ $labels.kind }} is not ready. Read its Ready condition.
+              description: >-
+                Run `kubectl get {{ $labels.kind }} --all-namespaces`, then `kubectl describe` on those that are not ready.
+                The condition's message says what to correct.
+    
+          - alert: SimsizeResourcesBlocked
+            expr: max by (kind) (simsize_resources{state="blocked"}) > 0
+            for: 30m
+            labels: {severity: warning}
+            annotations:
+              summary: A {{ $labels.kind }} is blocked. Read its Blocked condition.
+              description: >-
+                Run `kubectl describe {{ $labels.kind }} --all-namespaces`. A job waits for an image, a quota or a node
+                with room. A pool needs a higher replicas.max.
 ---
 # Source: simsize/templates/operator-rbac.yaml
 apiVersion: rbac.authorization.k8s.io/v1
@@ -133,6 +254,8 @@ rules:
   - apiGroups: [simsize.dev]
     resources: [capacityplans/status, loadpolicies/status, simulationjobs/status, simulationpools/status, sizingprofiles/status]
     verbs: [patch]
+  # One annotation on a job lets its sweep go on after a restore from backup.
+  - {apiGroups: [simsize.dev], resources: [simulationjobs], verbs: [patch]}
   # A job's profile is created when it is missing.
   - {apiGroups: [simsize.dev], resources: [sizingprofiles], verbs: [get, list, watch, create]}
   # Finished runs are stored in chunks, and old chunks are thinned out.
@@ -140,6 +263,7 @@ rules:
   # One Job an attempt, deleted once it is recorded.
   - {apiGroups: [batch], resources: [jobs], verbs: [get, list, watch, create, delete]}
   # An attempt is judged from its pods, and a patch then removes the finalizer that held them. Adopted pods are watched.
+  # Each replica also puts its public certificate on its own pod.
   - {apiGroups: [""], resources: [pods], verbs: [list, watch, patch]}
   # A running pod is grown in place before it is killed for memory.
   - {apiGroups: [""], resources: [pods/resize], verbs: [patch]}
@@ -167,7 +291,6 @@ rules:
   - {apiGroups: [""], resources: [events], verbs: [list]}
   # The operator's own events say what it does and why.
   - {apiGroups: [events.k8s.io], resources: [events], verbs: [create, patch]}
-
 ---
 # Source: simsize/templates/prometheus.yaml
 apiVersion: rbac.authorization.k8s.io/v1
@@ -183,7 +306,7 @@ rules:
   # Kubelets are scraped directly. Going through the API server needs nodes/proxy, which can run commands in any pod.
   - {apiGroups: [""], resources: [nodes], verbs: [list, watch]}
   - {apiGroups: [""], resources: [nodes/metrics], verbs: [get]}
-  # It finds the pods that ask to be scraped for a pool's metric.
+  # It finds the operator's pods, and those that ask to be scraped for a pool's metric.
   - {apiGroups: [""], resources: [pods], verbs: [list, watch]}
 ---
 # Source: simsize/templates/user-roles.yaml
@@ -249,6 +372,59 @@ roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: simsize-
 subjects:
   - {kind: ServiceAccount, name: simsize-prometheus, namespace: "simsize-system"}
 ---
+# Source: simsize/templates/operator-rbac.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: simsize
+  namespace: "simsize-system"
+  labels:
+    app.kubernetes.io/name: simsize
+    app.kubernetes.io/instance: "simsize"
+    app.kubernetes.io/component: operator
+    app.kubernetes.io/version: "0.1.0"
+rules:
+  # The replicas elect a leader through one Lease. RBAC cannot limit `create` to a name.
+  - {apiGroups: [coordination.k8s.io], resources: [leases], resourceNames: [simsize], verbs: [get, update]}
+  - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [create]}
+---
+# Source: simsize/templates/operator-rbac.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: simsize
+  namespace: "simsize-system"
+  labels:
+    app.kubernetes.io/name: simsize
+    app.kubernetes.io/instance: "simsize"
+    app.kubernetes.io/component: operator
+    app.kubernetes.io/version: "0.1.0"
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: simsize}
+subjects:
+  - {kind: ServiceAccount, name: simsize, namespace: "simsize-system"}
+
+---
+# Source: simsize/templates/operator-network.yaml
+apiVersion: v1
+kind: Service
+metadata:
+  name: simsize
+  namespace: "simsize-system"
+  labels:
+    app.kubernetes.io/name: simsize
+    app.kubernetes.io/instance: "simsize"
+    app.kubernetes.io/component: operator
+    app.kubernetes.io/version: "0.1.0"
+spec:
+  selector:
+    app.kubernetes.io/name: simsize
+    app.kubernetes.io/instance: "simsize"
+    app.kubernetes.io/component: operator
+  ports:
+    - {name: metrics, port: 8080, targetPort: health}
+    - {name: webhook, port: 443, targetPort: webhook}
+
+---
 # Source: simsize/templates/prometheus.yaml
 apiVersion: v1
 kind: Service
@@ -268,26 +444,6 @@ spec:
   ports:
     - {name: http, port: 9090, targetPort: http}
 ---
-# Source: simsize/templates/webhook.yaml
-apiVersion: v1
-kind: Service
-metadata:
-  name: simsize
-  namespace: "simsize-system"
-  labels:
-    app.kubernetes.io/name: simsize
-    app.kubernetes.io/instance: "simsize"
-    app.kubernetes.io/component: operator
-    app.kubernetes.io/version: "0.1.0"
-spec:
-  selector:
-    app.kubernetes.io/name: simsize
-    app.kubernetes.io/instance: "simsize"
-    app.kubernetes.io/component: operator
-  ports:
-    - {name: webhook, port: 443, targetPort: webhook}
-
----
 # Source: simsize/templates/operator.yaml
 apiVersion: apps/v1
 kind: Deployment
@@ -300,9 +456,11 @@ metadata:
     app.kubernetes.io/component: operator
     app.kubernetes.io/version: "0.1.0"
 spec:
-  # A profile's history has one writer, so an old pod goes before a new one starts.
-  replicas: 1
-  strategy: {type: Recreate}
+  replicas: 2
+  # Only the holder of the Lease reconciles, so old and new pods may overlap, and admission is never left unanswered.
+  strategy:
+    type: RollingUpdate
+    rollingUpdate: {maxUnavailable: 0, maxSurge: 1}
   selector:
     matchLabels:
       app.kubernetes.io/name: simsize
@@ -324,6 +482,20 @@ spec:
         fsGroup: 65532
         seccompProfile: {type: RuntimeDefault}
       enableServiceLinks: false
+      # The operator shuts down within 10 s.
+      terminationGracePeriodSeconds: 15
+      # A preference, so that a cluster of one node still runs every replica.
+      topologySpreadConstraints:
+        - topologyKey: kubernetes.io/hostname
+          maxSkew: 1
+          whenUnsatisfiable: ScheduleAnyway
+          labelSelector:
+            matchLabels:
+              app.kubernetes.io/name: simsize
+              app.kubernetes.io/instance: "simsize"
+              app.kubernetes.io/component: operator
+          # Counting the pods that a rollout is about to remove could put all the new ones on one node.
+          matchLabelKeys: [pod-template-hash]
       containers:
         - name: operator
           image: "simsize:0.1.0"
@@ -331,7 +503,9 @@ spec:
           args:
             - run
             - "--listen=0.0.0.0:8080"
+            - --pod-name=$(POD_NAME)
             - --log-level=info
+            - --log-format=json
             - "--prometheus-url=http://simsize-prometheus.simsize-system.svc:9090"
             - --webhook-service=simsize-system/simsize
             - "--webhook-listen=0.0.0.0:8443"
@@ -340,6 +514,7 @@ spec:
           env:
             # A variable, so that kustomize can rename it along with the operator's own image.
             - {name: LAUNCHER_IMAGE, value: "simsize:0.1.0"}
+            - {name: POD_NAME, valueFrom: {fieldRef: {fieldPath: metadata.name}}}
           ports:
             - {name: health, containerPort: 8080}
             - {name: webhook, containerPort: 8443}
@@ -390,7 +565,7 @@ spec:
         app.kubernetes.io/component: prometheus
         app.kubernetes.io/version: "0.1.0"
       annotations:
-        checksum/config: d8ffe82395b7eefcfb82e8b3d42959cb84fed3e60557c99b7ab529b079cafeb8
+        checksum/config: 6e7d8d1f8b6f498354ab4d5bef8332d3bea79b0656aebe6cba4e4fd446ab5052
     spec:
       serviceAccountName: simsize-prometheus
       securityContext:

@@ -30,6 +30,13 @@ on_node() (
   nsenter --target "$(<"$STATE/pid")" --mount "$@"
 )
 
+# Kills this cluster's API server, which then starts again.
+restart_api_server() {
+  need_cluster
+  # shellcheck disable=SC2016 # The inner shell expands it.
+  nsenter --pid="/proc/$(<"$STATE/pid")/ns/pid_for_children" sh -c 'kill -KILL "$0"' "$(<"$STATE/lib/node/kube-apiserver.pid")"
+}
+
 # The caller's own cgroup in each hierarchy.
 own_cgroups() {
   local controllers path

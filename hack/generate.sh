@@ -1,7 +1,7 @@
 # shellcheck shell=bash
-# crds/ comes from the Rust types, the chart's CRDs from crds/, and deploy/ from the chart.
+# crds/ and docs/api.md come from the Rust types, the chart's CRDs from crds/, and deploy/ from the chart.
 
-GENERATED=(crds charts/simsize/files/crds deploy/crds.yaml deploy/simsize.yaml)
+GENERATED=(crds charts/simsize/files/crds deploy/crds.yaml deploy/simsize.yaml docs/api.md)
 
 # generate TREE: writes the generated files of a tree that holds charts/ and deploy/.
 generate() (
@@ -11,7 +11,8 @@ generate() (
   cd "$ROOT"
   cargo build --locked --bin simsize --examples # as in hack/image-root
   rm -rf "$tree/crds" "$chart/files/crds"
-  mkdir -p "$tree/crds" "$chart/files"
+  mkdir -p "$tree/crds" "$chart/files" "$tree/docs"
+  "$SIMSIZE" reference >"$tree/docs/api.md"
   "$SIMSIZE" crds --out "$tree/crds"
   cp -r "$tree/crds" "$chart/files/"
   render "$chart" --show-only templates/crds.yaml >"$tree/deploy/crds.yaml"

@@ -4,19 +4,25 @@
 fetch_programs() {
   use_node_programs
   use_browser
+  use_promtool
   local image
   for image in busybox prometheus lammps; do cached "${image}_image" >/dev/null; done
 }
 
 # The cluster tests mostly wait, so this runs beside them, on what they leave idle.
-check_and_build_the_rest() {
-  chrt --idle 0 cargo check --quiet --locked
-  chrt --idle 0 cargo clippy --quiet --locked --all-targets -- --deny warnings
-  chrt --idle 0 cargo test --quiet --locked --no-run
+check_the_rest() {
+  chrt --idle --pid 0 $BASHPID
+  use_browser
+  use_promtool
+  cargo check --quiet --locked
+  cargo clippy --quiet --locked --all-targets -- --deny warnings
+  cargo test --locked
+  cargo test --locked --test chart --test offline -- --ignored
+  check_generated
 }
 
 run_tests() {
-  local fetching checking cluster_tests status=0
+  local fetching checking cluster_tests failed=
   claim_cgroups
   need_cargo
   use_client_programs
@@ -33,19 +39,12 @@ run_tests() {
     sed -n 's/.*"executable":"\([^"]*deps[^"]*\)".*/\1/p')
   wait "$fetching"
 
-  say "running the cluster tests, and checking the source"
+  say "running the cluster tests, and beside them the checks and the other tests"
   use_throwaway_cluster
-  check_and_build_the_rest &
+  check_the_rest >"$STATE/logs/checks.log" 2>&1 &
   checking=$!
-  in_cluster "$cluster_tests" --ignored --test-threads 7 --show-output || status=$?
-  wait "$checking"
-  [ "$status" = 0 ] || fail "the cluster tests failed"
-  cluster_down
-
-  say "running the tests that need no cluster"
-  cargo test --locked
-  use_browser
-  cargo test --locked --test chart --test offline -- --ignored
-  say "checking the generated files"
-  check_generated
+  in_cluster "$cluster_tests" --ignored --test-threads 7 --show-output || failed="the cluster tests"
+  wait "$checking" || failed+="${failed:+ and }the checks or the other tests"
+  cat "$STATE/logs/checks.log"
+  [ -z "$failed" ] || fail "$failed failed"
 }

@@ -56,6 +56,19 @@ browser_programs() {
   chmod +x "$1/wrapper/chromium"
 }
 
+# conda-forge's Prometheus comes without it.
+promtool_program() {
+  unpack_debs "$1/packages" /var/lib/dpkg/status prometheus
+  install -D --target-directory "$1/bin" "$1/packages/usr/bin/promtool"
+  rm -r "$1/packages"
+}
+
+use_promtool() {
+  local folder
+  folder=$(cached promtool_program)
+  PATH=$folder/bin:$PATH
+}
+
 # Makes sure of a chromium on the PATH, for the tests of the HTML report.
 use_browser() {
   local folder

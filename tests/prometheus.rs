@@ -15,7 +15,7 @@ use rustls::crypto::CryptoProvider;
 use rustls::pki_types::PrivatePkcs8KeyDer;
 use rustls::{ServerConfig, ServerConnection, StreamOwned};
 use serde_json::{Value, json};
-use simsize::usage::{Connection, Prometheus, Target};
+use simsize::usage::{Connection, Gauge, Level, Prometheus, Target};
 use tempfile::NamedTempFile;
 
 #[derive(Parser)]
@@ -141,13 +141,49 @@ async fn only_the_given_authority_is_trusted() {
 #[tokio::test]
 async fn a_fault_is_shown_and_never_read_as_zero() {
     let failure = json!({ "status": "error", "errorType": "execution", "error": "too many samples" });
+    let mut partial = sound();
+    partial["warnings"] = json!(["remote_read: connection refused"]);
     for (status, body, cause) in [
         ("401 Unauthorized", json!("no org id"), "401 Unauthorized"),
         ("422 Unprocessable", failure, "too many samples"),
+        ("422 Unprocessable", json!({ "status": "error", "errorType": "422", "error": "too long" }), "too long"),
+        ("200 OK", partial, "may be partial: remote_read"),
+        ("200 OK", json!("<html>"), "not Prometheus'"),
     ] {
         let (port, _requests) = store(status, body, None);
         let error = peak(&client(&format!("--prometheus-url http://127.0.0.1:{port}")).unwrap()).await.unwrap_err();
         assert!(error.contains(cause), "{error}");
+    }
+}
+
+#[tokio::test]
+async fn remarks_on_the_query_and_other_stores_statistics_spoil_no_answer() {
+    let mut answer = sound();
+    (answer["warnings"], answer["data"]["stats"]) = (json!(["PromQL info: no counter"]), json!({ "samples": {} }));
+    let (port, _requests) = store("200 OK", answer, None);
+    assert_eq!(peak(&client(&format!("--prometheus-url http://127.0.0.1:{port}")).unwrap()).await, Ok(Some(300)));
+}
+
+#[tokio::test]
+async fn a_store_that_never_answers_is_a_fault() {
+    let silent = TcpListener::bind("127.0.0.1:0").unwrap();
+    let prometheus = client(&format!("--prometheus-url http://{}", silent.local_addr().unwrap())).unwrap();
+    assert!(peak(&prometheus).await.unwrap_err().contains("timed out"));
+}
+
+#[tokio::test]
+async fn a_gauge_that_is_no_amount_is_unknown_and_one_with_a_failing_target_is_partial() {
+    let (gauge, failing) = (Gauge::new("tasks", &[].into()).unwrap(), json!({ "instance": "queue-1" }));
+    let series = |metric: &Value, value| json!({ "metric": metric, "value": [5, value] });
+    for (result, level) in [
+        (vec![series(&json!({}), "NaN")], None),
+        (vec![series(&failing, "1")], None),
+        (vec![series(&json!({}), "42")], Some(Level { value: 42.0, is_partial: false })),
+        (vec![series(&failing, "1"), series(&json!({}), "2")], Some(Level { value: 2.0, is_partial: true })),
+    ] {
+        let (port, _requests) = store("200 OK", json!({ "data": { "result": result } }), None);
+        let prometheus = client(&format!("--prometheus-url http://127.0.0.1:{port}")).unwrap();
+        assert_eq!(prometheus.gauge("sims", &gauge).await.unwrap(), level);
     }
 }
 

@@ -31,7 +31,10 @@ impl Program {
         let mut running = VecDeque::new();
         let start = |turn| {
             let size = random.gen_range(1.0..=self.largest_size);
-            let setting = Setting { parameters: [("size".into(), Value::Number(size))].into(), ..Setting::default() };
+            let setting = Setting {
+                parameters: [("size".into(), Value::Number(size))].into_iter().collect(),
+                ..Setting::default()
+            };
             let choice = shape::choose(&model, &setting, &self.allowed, self.goal, turn);
             let luck = (self.noise * random.sample::<f64, _>(StandardNormal)).exp();
             let runtime_seconds = Some((self.seconds)(size, choice.shape) * luck);

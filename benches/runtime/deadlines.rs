@@ -30,7 +30,8 @@ pub fn play(runs: usize, known: usize, seed: u64) -> Option<Played> {
     let (drift, slots, slack) = (random.gen_range(0.9..1.1), random.gen_range(4..=16), random.gen_range(1.0..1.2));
     let mut draw = |speed: f64| {
         let (size, steps): (f64, f64) = (random.gen_range(1.0..4.0), random.gen_range(10.0..30.0));
-        let parameters = [("size".into(), Value::Number(size)), ("steps".into(), Value::Number(steps))].into();
+        let parameters =
+            [("size".into(), Value::Number(size)), ("steps".into(), Value::Number(steps))].into_iter().collect();
         let luck = (noise * random.sample::<f64, _>(StandardNormal)).exp();
         let runtime_seconds = Some((20.0 + size.powf(power) * steps) * speed * luck);
         Run { setting: Setting { parameters, ..Setting::default() }, runtime_seconds, ..Run::default() }

@@ -14,7 +14,17 @@ pub const PROFILE: &str = "simsize.dev/profile";
 pub const PLAN: &str = "simsize.dev/plan";
 /// Label: a placeholder's group.
 pub const GROUP: &str = "simsize.dev/group";
+/// Label: the Lease that the operator's replicas compete for.
+pub const LEADERSHIP: &str = "simsize.dev/leadership";
+/// Label: a pod of the operator that serves admission.
+pub const ADMISSION: &str = "simsize.dev/admission";
 
+/// Annotation on such a pod: its certificate.
+pub const CERTIFICATE: &str = "simsize.dev/certificate";
+/// Annotation on the Lease: what its holder knows of its own health.
+pub const HEALTH: &str = "simsize.dev/health";
+/// Annotation on a SimulationJob: its name and [`SWEEP`] label, which outlive its UID in a backup.
+pub const IDENTITY: &str = "simsize.dev/identity";
 /// Annotation on a pod: why it has its size.
 pub const WHY: &str = "simsize.dev/why";
 /// Annotation on a SimulationJob: each new value queues its failed runs again.

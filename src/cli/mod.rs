@@ -3,11 +3,12 @@
 mod cluster;
 mod files;
 mod offline;
+mod reference;
 mod table;
 
 use std::path::{Path, PathBuf};
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 use kube::ResourceExt;
 
 /// Sizes each simulation run from its parameters.
@@ -24,6 +25,11 @@ enum Command {
     Offline(offline::Command),
     #[command(flatten)]
     Cluster(cluster::Command),
+    /// Print a script that completes simsize's commands in a shell
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
     /// Do nothing until killed, as a placeholder pod does
     #[command(hide = true)]
     Idle,
@@ -33,6 +39,9 @@ enum Command {
         #[arg(long, value_name = "DIR")]
         out: PathBuf,
     },
+    /// Print the API reference
+    #[command(hide = true)]
+    Reference,
 }
 
 impl Cli {
@@ -41,6 +50,13 @@ impl Cli {
         match self.command {
             Command::Offline(command) => command.run(),
             Command::Cluster(command) => command.run(),
+            Command::Completions { shell } => {
+                // The generator panics on a closed pipe.
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut Self::command(), "simsize", &mut script);
+                files::to_stdout(|out| Ok(out.write_all(&script)?))
+            }
+            Command::Reference => files::to_stdout(|out| Ok(out.write_all(reference::markdown().as_bytes())?)),
             Command::Idle => loop {
                 std::thread::park();
             },

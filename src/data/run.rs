@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use jiff::Timestamp;
+use litemap::LiteMap;
 use serde::{Deserialize, Serialize};
 
 /// The value of one parameter.
@@ -37,8 +38,9 @@ impl fmt::Display for Value {
     }
 }
 
-/// Parameters by name. A missing parameter has no entry.
-pub type Parameters = BTreeMap<String, Value>;
+/// Parameters by name. A missing parameter has no entry. Every remembered run has one, and a `BTreeMap`
+/// would take 600 bytes for even a single entry.
+pub type Parameters = LiteMap<String, Value>;
 
 /// All that is known about a run before it starts, and so all that may size it.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -57,7 +59,7 @@ pub struct Setting {
 }
 
 /// How an attempt ended.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Outcome {
     /// It ran to its end. Only these attempts show what a run needs.
@@ -69,6 +71,11 @@ pub enum Outcome {
     Failed,
     /// Something outside ended it, such as an eviction.
     Disrupted,
+}
+
+impl Outcome {
+    /// Every outcome.
+    pub const ALL: [Self; 4] = [Self::Succeeded, Self::Oom, Self::Failed, Self::Disrupted];
 }
 
 /// One attempt at a run.
@@ -94,6 +101,11 @@ pub struct Run {
 }
 
 impl Run {
+    /// The time for which it held one pod's memory, summed over its pods.
+    pub fn pod_seconds(&self) -> f64 {
+        self.runtime_seconds.unwrap_or_default() * f64::from(self.setting.ranks.unwrap_or(1))
+    }
+
     /// Whether it is of this kind, in any letter case, or of none.
     pub fn is_of_kind(&self, kind: &str) -> bool {
         self.setting.kind.is_empty() || self.setting.kind.eq_ignore_ascii_case(kind)

@@ -1,22 +1,22 @@
 //! The operator's view of the cluster: cached watches, and the writes that every controller makes.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use anyhow::{Context, Result};
-use futures::StreamExt;
 use k8s_openapi::NamespaceResourceScope;
 use k8s_openapi::api::autoscaling::v1::HorizontalPodAutoscaler;
 use k8s_openapi::api::batch::v1::Job;
-use k8s_openapi::api::core::v1::{Container, LimitRange, Node, Pod, PodSpec, ResourceQuota};
+use k8s_openapi::api::core::v1::{LimitRange, Node, Pod, ResourceQuota};
 use kube::api::{ApiResource, DynamicObject, PartialObjectMeta, Patch, PatchParams, PostParams};
 use kube::core::DeserializeGuard;
 use kube::runtime::events::{Event, EventType, Recorder};
-use kube::runtime::reflector::{Store, store};
-use kube::runtime::{WatchStreamExt, watcher};
+use kube::runtime::reflector::Store;
 use kube::{Api, Client, Resource, ResourceExt};
 use serde::Serialize;
 use serde_json::json;
 
+use super::cache::{follow, slim_job, slim_node, slim_pod};
 use super::conditions::Notice;
 use super::resources::Surroundings;
 use super::wake::{self, Waker, Wakes, Watched};
@@ -40,6 +40,8 @@ pub struct Cluster {
     pub policies: Store<DeserializeGuard<LoadPolicy>>,
     pub autoscalers: Store<HorizontalPodAutoscaler>,
     pub histories: Store<PartialObjectMeta<RunHistory>>,
+    /// Grows whenever any of those changes.
+    pub history_changes: Arc<AtomicU64>,
     /// Only simsize's own.
     pub jobs: Store<Job>,
     /// Only simsize's own.
@@ -71,31 +73,39 @@ impl Cluster {
         let (own_waker, history_waker) = (profile_waker.clone(), profile_waker.clone());
         let ((pool_waker, pools), (plan_waker, plans), (policy_waker, policies)) =
             (wake::channel(), wake::channel(), wake::channel());
+        let history_changes = Arc::new(AtomicU64::new(0));
         let cluster = Self {
-            simulation_jobs: follow(&client, "", |_| {}, move |job| waker.wake_object(job)),
-            profiles: follow(&client, "", |_| {}, move |profile| own_waker.wake_object(profile)),
-            pools: follow(&client, "", |_| {}, move |pool| pool_waker.wake_object(pool)),
-            plans: follow(&client, "", |_| {}, move |plan| plan_waker.wake_object(plan)),
-            policies: follow(&client, "", |_| {}, move |policy| policy_waker.wake_object(policy)),
-            autoscalers: follow(&client, "", |it: &mut HorizontalPodAutoscaler| it.annotations_mut().clear(), |_| {}),
+            history_changes: history_changes.clone(),
+            simulation_jobs: follow(all(&client), "", |_| {}, move |job| waker.wake_object(job)),
+            profiles: follow(all(&client), "", |_| {}, move |profile| own_waker.wake_object(profile)),
+            pools: follow(all(&client), "", |_| {}, move |pool| pool_waker.wake_object(pool)),
+            plans: follow(all(&client), "", |_| {}, move |plan| plan_waker.wake_object(plan)),
+            policies: follow(all(&client), "", |_| {}, move |policy| policy_waker.wake_object(policy)),
+            autoscalers: follow(
+                all(&client),
+                "",
+                |it: &mut HorizontalPodAutoscaler| it.annotations_mut().clear(),
+                |_| {},
+            ),
             histories: follow(
-                &client,
+                all(&client),
                 names::PROFILE,
                 |_| {},
                 move |chunk: &PartialObjectMeta<RunHistory>| {
+                    history_changes.fetch_add(1, Ordering::Relaxed);
                     history_waker.wake(chunk, chunk.labels().get(names::PROFILE));
                 },
             ),
-            jobs: follow(&client, names::SWEEP, slim_job, move |job| {
+            jobs: follow(all(&client), names::SWEEP, slim_job, move |job| {
                 owner_waker.wake(job, job.labels().get(names::JOB));
             }),
-            pods: follow(&client, names::SWEEP, slim_pod, move |pod| {
+            pods: follow(all(&client), names::SWEEP, slim_pod, move |pod| {
                 pod_owner_waker.wake(pod, pod.labels().get(names::JOB));
                 pod_waker.wake_object(pod);
             }),
-            nodes: follow(&client, "", slim_node, |_| {}),
-            limit_ranges: follow(&client, "", |_| {}, |_| {}),
-            quotas: follow(&client, "", |_| {}, |_| {}),
+            nodes: follow(all(&client), "", slim_node, |_| {}),
+            limit_ranges: follow(all(&client), "", |_| {}, |_| {}),
+            quotas: follow(all(&client), "", |_| {}, |_| {}),
             job_waker,
             profile_waker,
             recorder: Recorder::new(client.clone(), "simsize".into()),
@@ -230,52 +240,6 @@ pub fn describe(error: &anyhow::Error) -> String {
     causes.join(": ")
 }
 
-/// Caches the objects that have `label` (all, if it is empty), and calls `changed` once the cache shows each change.
-fn follow<K: Watched>(
-    client: &Client,
-    label: &str,
-    slim: fn(&mut K),
-    changed: impl Fn(&K) + Send + 'static,
-) -> Store<K> {
-    let (reader, writer) = store();
-    let cache = reader.clone();
-    let events = watcher(Api::all(client.clone()), watcher::Config::default().labels(label)).default_backoff();
-    let events = events.modify(move |object: &mut K| {
-        object.meta_mut().managed_fields = None;
-        slim(object);
-    });
-    tokio::spawn(events.reflect(writer).for_each(move |event| {
-        match event {
-            Ok(watcher::Event::Apply(object) | watcher::Event::Delete(object)) => changed(&object),
-            Ok(watcher::Event::InitDone) => cache.state().iter().for_each(|object| changed(object)),
-            Ok(watcher::Event::Init | watcher::Event::InitApply(_)) => {}
-            Err(error) => tracing::warn!("cannot watch {}: {error}", K::plural(&())),
-        }
-        async {}
-    }));
-    reader
-}
-
-fn slim_job(job: &mut Job) {
-    job.spec.iter_mut().for_each(|spec| spec.template = Default::default());
-}
-
-fn slim_pod(pod: &mut Pod) {
-    pod.annotations_mut().retain(|key, _| names::is_queue_key(key));
-    let Some(spec) = pod.spec.take() else { return };
-    let slim = |Container { name, resources, resize_policy, .. }| Container {
-        name,
-        resources,
-        resize_policy,
-        ..Container::default()
-    };
-    pod.spec = Some(PodSpec {
-        containers: spec.containers.into_iter().map(slim).collect(),
-        os: spec.os,
-        ..PodSpec::default()
-    });
-}
-
-fn slim_node(node: &mut Node) {
-    node.status.iter_mut().for_each(|status| status.images = None);
+fn all<K: Watched>(client: &Client) -> Api<K> {
+    Api::all(client.clone())
 }

@@ -64,8 +64,11 @@ impl<'a> Rank<'a> {
         let target = self.condition("DisruptionTarget").filter(|target| target.status == "True");
         match status.and_then(|status| status.reason.as_deref()).filter(|_| has_failed) {
             Some("DeadlineExceeded") => return failed("it ran longer than runTimeout".into()),
-            // With no disruption behind it, an eviction is for the pod's own storage limit.
-            Some("Evicted") if target.is_none() => return failed(format!("it was evicted: {message}")),
+            // With no disruption behind it, an eviction is for the pod's own storage limit, unless a node under
+            // pressure refused to admit it.
+            Some("Evicted") if target.is_none() && !message.contains("The node had condition") => {
+                return failed(format!("it was evicted: {message}"));
+            }
             Some(reason) => return Fate::Disrupted(format!("{reason}: {message}")),
             None => {}
         }
@@ -120,6 +123,10 @@ impl<'a> Rank<'a> {
     /// Container times are whole seconds, so a shorter run can seem to have taken none.
     pub fn seconds_between(started_at: Timestamp, finished_at: Timestamp) -> f64 {
         finished_at.duration_since(started_at).as_secs_f64().max(0.5)
+    }
+
+    pub fn has_restarted(self) -> bool {
+        self.status().is_some_and(|status| status.restart_count > 0)
     }
 
     pub fn has_final_phase(self) -> bool {

@@ -1,96 +1,66 @@
-//! Whether the operator, and the Prometheus that it relies on, are well.
+//! Whether the Prometheus and the webhook that the operator relies on are well.
 
-use std::net::SocketAddr;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
-use anyhow::{Context as _, Result};
-use axum::Router;
-use axum::extract::State;
-use axum::http::StatusCode;
-use axum::routing::get;
-use tokio::net::TcpListener;
+use parking_lot::Mutex;
+use serde::{Deserialize, Serialize};
+use tokio::time::{Instant, sleep};
 
-use super::cluster::readable;
-use super::{Context, pool};
 use crate::usage::Prometheus;
 
 const PROBE_EVERY: Duration = Duration::from_secs(10);
 /// The bundled Prometheus starts a moment after the operator.
 const PROBE_WHILE_DOWN_EVERY: Duration = Duration::from_secs(2);
+/// A survey touches ten times the series that a probe does.
+const SURVEY_EVERY: Duration = Duration::from_secs(300);
 
-#[derive(Default)]
-pub struct Health {
-    is_ready: AtomicBool,
-    prometheus_fault: Fault,
-    webhook_fault: Fault,
+/// What a replica knows of its own health. The leader's is on its Lease, where `simsize doctor` reads it.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct HealthReport {
+    /// The replica's version of simsize.
+    pub version: String,
+    /// What was wrong with Prometheus when it was last probed.
+    pub prometheus_fault: Option<String>,
+    /// The metrics that Prometheus had, of those that simsize reads.
+    pub metrics: Option<Vec<String>>,
+    /// Why the webhook could not be registered.
+    pub webhook_fault: Option<String>,
 }
 
 #[derive(Default)]
-struct Fault(Mutex<Option<String>>);
-
-impl Fault {
-    fn get(&self) -> Option<String> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).clone()
-    }
-
-    /// Says whether that is a change.
-    fn set(&self, fault: Option<String>) -> bool {
-        std::mem::replace(&mut *self.0.lock().unwrap_or_else(PoisonError::into_inner), fault.clone()) != fault
-    }
-}
+pub struct Health(Mutex<HealthReport>);
 
 impl Health {
-    pub fn set_ready(&self) {
-        self.is_ready.store(true, Ordering::Relaxed);
-    }
-
-    /// What was wrong with Prometheus when it was last probed.
-    pub fn prometheus_fault(&self) -> Option<String> {
-        self.prometheus_fault.get()
-    }
-
-    /// Why the webhook could not be registered.
-    pub fn webhook_fault(&self) -> Option<String> {
-        self.webhook_fault.get()
+    pub fn report(&self) -> HealthReport {
+        HealthReport { version: env!("CARGO_PKG_VERSION").into(), ..self.0.lock().clone() }
     }
 
     /// Says whether that is a change.
     pub fn set_webhook_fault(&self, fault: Option<String>) -> bool {
-        self.webhook_fault.set(fault)
+        std::mem::replace(&mut self.0.lock().webhook_fault, fault.clone()) != fault
     }
 
     /// Probes Prometheus for ever, and calls `changed` when it fails or recovers.
     pub async fn watch_prometheus(&self, prometheus: &Prometheus, changed: impl Fn()) {
+        let mut survey_at = Instant::now();
         loop {
             let fault = prometheus.probe().await.err().map(|error| format!("{error:#}"));
-            if self.prometheus_fault.set(fault.clone()) {
+            let before = std::mem::replace(&mut self.0.lock().prometheus_fault, fault.clone());
+            if before != fault {
                 match &fault {
                     Some(fault) => tracing::warn!("cannot measure through Prometheus: {fault}"),
                     None => tracing::info!("Prometheus answers again"),
                 }
                 changed();
             }
-            tokio::time::sleep(if fault.is_some() { PROBE_WHILE_DOWN_EVERY } else { PROBE_EVERY }).await;
+            if fault.is_none()
+                && (before.is_some() || Instant::now() >= survey_at)
+                && let Ok(metrics) = prometheus.survey().await
+            {
+                (self.0.lock().metrics, survey_at) = (Some(metrics), Instant::now() + SURVEY_EVERY);
+            }
+            sleep(if fault.is_some() { PROBE_WHILE_DOWN_EVERY } else { PROBE_EVERY }).await;
         }
     }
-}
-
-/// Serves the kubelet's probes and the metrics. Sweeps go on without Prometheus, so readiness does not depend on it.
-pub(super) async fn serve(context: Arc<Context>, address: SocketAddr) -> Result<()> {
-    let listener = TcpListener::bind(address).await.with_context(|| format!("cannot listen on {address}"))?;
-    let routes = Router::new()
-        .route("/healthz", get(StatusCode::OK))
-        .route("/readyz", get(ready))
-        .route("/metrics", get(metrics));
-    Ok(axum::serve(listener, routes.with_state(context)).await?)
-}
-
-async fn ready(State(context): State<Arc<Context>>) -> StatusCode {
-    if context.health.is_ready.load(Ordering::Relaxed) { StatusCode::OK } else { StatusCode::SERVICE_UNAVAILABLE }
-}
-
-async fn metrics(State(context): State<Arc<Context>>) -> String {
-    pool::metrics(&readable(&context.cluster.pools.state()).collect::<Vec<_>>())
 }

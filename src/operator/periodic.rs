@@ -1,7 +1,7 @@
 //! Controllers that take one turn an interval, and say in the status how it went.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
@@ -11,6 +11,7 @@ use kube::ResourceExt;
 use kube::core::{DeserializeGuard, object::HasStatus};
 use kube::runtime::controller::Action;
 use kube::runtime::reflector::Store;
+use parking_lot::Mutex;
 use serde::Serialize;
 
 use super::Context;
@@ -68,7 +69,7 @@ pub async fn control<K: Periodic>(
 ) {
     let memories = Arc::new(Memories::<K>::default());
     let reconcile = |object| reconcile(object, context.clone(), store.clone(), memories.clone());
-    wakes.drive(store.clone(), Duration::ZERO, reconcile).await;
+    wakes.drive(&context, store.clone(), Duration::ZERO, reconcile).await;
 }
 
 async fn reconcile<K: Periodic>(
@@ -78,12 +79,11 @@ async fn reconcile<K: Periodic>(
     memories: Arc<Memories<K>>,
 ) -> Action {
     let Ok(object) = &object.0 else { return Action::await_change() };
-    let lock = || memories.lock().unwrap_or_else(PoisonError::into_inner);
     let (uid, generation, now) = (object.uid().unwrap_or_default(), object.meta().generation, Timestamp::now());
-    let known = lock().remove(&uid);
+    let known = memories.lock().remove(&uid);
     if known.is_none() {
         let living: Vec<_> = readable(&store.state()).filter_map(ResourceExt::uid).collect();
-        lock().retain(|uid, _| living.contains(uid));
+        memories.lock().retain(|uid, _| living.contains(uid));
     }
     let (mut memory, acted_on, mut due_at) = known.unwrap_or_default();
     // Writing the status wakes the object too.
@@ -92,7 +92,7 @@ async fn reconcile<K: Periodic>(
         let interval = object.interval_seconds();
         due_at = Timestamp::from_second((now.as_second() / interval + 1) * interval).unwrap_or(now);
     }
-    lock().insert(uid, (memory, generation, due_at));
+    memories.lock().insert(uid, (memory, generation, due_at));
     Action::requeue(due_at.duration_since(Timestamp::now()).try_into().unwrap_or_default())
 }
 
@@ -103,7 +103,10 @@ async fn take_turn<K: Periodic>(object: &K, context: &Context, memory: &mut K::M
         Ok((reason, message)) => conditions.set(Topic::Ready, true, reason, message),
         Err(error) => match error.downcast_ref::<Refusal>() {
             Some(refusal) => conditions.set(Topic::Ready, false, refusal.reason, &refusal.message),
-            None => conditions.set(Topic::Ready, false, "Error", describe(&error)),
+            None => {
+                context.metrics.reconcile_errors::<K>().inc();
+                conditions.set(Topic::Ready, false, "Error", describe(&error));
+            }
         },
     }
 

@@ -44,7 +44,7 @@ pub async fn release_all(client: &Client) -> Result<usize> {
 
 /// Releases the pods of deleted SimulationJobs, which are no longer reconciled.
 pub(super) async fn control(context: Arc<Context>, wakes: Wakes<Pod>) {
-    wakes.drive(context.cluster.pods.clone(), Duration::ZERO, |pod| reconcile(pod, context.clone())).await;
+    wakes.drive(&context, context.cluster.pods.clone(), Duration::ZERO, |pod| reconcile(pod, context.clone())).await;
 }
 
 async fn reconcile(pod: Arc<Pod>, context: Arc<Context>) -> Action {
@@ -57,6 +57,7 @@ async fn reconcile(pod: Arc<Pod>, context: Arc<Context>) -> Action {
         job.meta().deletion_timestamp.is_none() && pod.labels().get(names::SWEEP) == Some(&sweep_id(job.as_ref()))
     });
     if !will_be_recorded && let Err(error) = release(&context.cluster.client, pod.as_ref()).await {
+        context.metrics.reconcile_errors::<Pod>().inc();
         tracing::warn!("{}", describe(&error));
     }
     Action::requeue(LOOK_AGAIN_AFTER)

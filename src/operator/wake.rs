@@ -3,7 +3,7 @@
 use std::convert::Infallible;
 use std::fmt::Debug;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use futures::channel::mpsc::{UnboundedReceiver, UnboundedSender, unbounded};
 use futures::{StreamExt, stream};
@@ -11,6 +11,8 @@ use kube::runtime::controller::{Action, Config, Controller};
 use kube::runtime::reflector::{ObjectRef, Store};
 use kube::{Resource, ResourceExt};
 use serde::de::DeserializeOwned;
+
+use super::Context;
 
 const CONCURRENCY: u16 = 16;
 
@@ -56,16 +58,32 @@ impl<K: Watched> Waker<K> {
 
 impl<K: Watched> Wakes<K> {
     /// Reconciles each woken object, never twice at once. Wakes within `debounce` of each other count as one.
-    pub async fn drive<F>(self, store: Store<K>, debounce: Duration, reconcile: impl Fn(Arc<K>) -> F)
-    where
+    ///
+    /// Only the leader does, and it begins with every object.
+    pub(super) async fn drive<F>(
+        self,
+        context: &Context,
+        store: Store<K>,
+        debounce: Duration,
+        reconcile: impl Fn(Arc<K>) -> F,
+    ) where
         F: Future<Output = Action> + Send + 'static,
     {
+        let seconds = context.metrics.reconcile_seconds::<K>();
+        // So that the series is there before its first step.
+        context.metrics.reconcile_errors::<K>();
         let reconcile = |object, _| {
-            let action = reconcile(object);
-            async { Ok::<_, Infallible>(action.await) }
+            let (turn, action, seconds) = (context.leadership.turn(), reconcile(object), seconds.clone());
+            async move {
+                let (Some(_turn), begun) = (turn, Instant::now()) else { return Ok(Action::await_change()) };
+                let action = action.await;
+                seconds.observe(begun.elapsed().as_secs_f64());
+                Ok::<_, Infallible>(action)
+            }
         };
         Controller::for_stream(stream::pending(), store)
             .reconcile_on(self.0)
+            .reconcile_all_on(context.leadership.accessions())
             .with_config(Config::default().concurrency(CONCURRENCY).debounce(debounce))
             .run(reconcile, |_, never, _| match *never {}, Arc::new(()))
             .for_each(|_| async {})

@@ -47,11 +47,31 @@ impl Gauge {
 
     /// With no namespace, it reads the series of all.
     pub(super) fn promql(&self, namespace: Option<&str>, matchers: &[(String, String)]) -> String {
+        let series = self.series(namespace, matchers);
+        format!("sum({series} and (time() - timestamp({series}) < {FRESH_SECONDS}))")
+    }
+
+    /// The same, and beside it a series with a label for each target of the gauge whose scrape is failing.
+    pub(super) fn with_outages(&self, namespace: Option<&str>, matchers: &[(String, String)]) -> String {
+        let (series, up) = (self.series(namespace, matchers), equalities(matchers).join(","));
+        let failing = format!("last_over_time({series}[15m]) and on (job, instance) (up{{{up}}} == 0)");
+        format!("{} or count by (instance) ({failing})", self.promql(namespace, matchers))
+    }
+
+    fn series(&self, namespace: Option<&str>, matchers: &[(String, String)]) -> String {
         let own = [("__name__", Some(self.metric.as_str())), ("namespace", namespace)];
         let own = own.into_iter().filter_map(|(name, value)| Some(format!("{name}={}", quoted(value?))));
-        let series = own.chain(equalities(&self.labels)).chain(equalities(matchers)).join(",");
-        format!("sum({{{series}}} and (time() - timestamp({{{series}}}) < {FRESH_SECONDS}))")
+        format!("{{{}}}", own.chain(equalities(&self.labels)).chain(equalities(matchers)).join(","))
     }
+}
+
+/// The sum of a gauge's series at one moment.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Level {
+    /// The sum.
+    pub value: f64,
+    /// Some of its series cannot be scraped, so it is only a lower bound.
+    pub is_partial: bool,
 }
 
 /// A regular expression for the names of a target's pods, past ones too.
@@ -84,7 +104,10 @@ fn cpu_series(namespace: &str, pods: &str, matchers: &[(String, String)]) -> Str
 
 /// The cores that each container of these pods used between its last two samples.
 pub(super) fn cores_now(namespace: &str, pods: &[String], matchers: &[(String, String)]) -> String {
-    format!("max by (pod, container) (irate({}[{FRESH_SECONDS}s]))", cpu_series(namespace, &any_of(pods), matchers))
+    let series = cpu_series(namespace, &any_of(pods), matchers);
+    // vmagent drops cAdvisor's timestamps, so a sample may only repeat the last. No use at all gets a second look.
+    let latest = format!("irate({series}[{FRESH_SECONDS}s])");
+    format!("max by (pod, container) ({latest} > 0 or rate({series}[40s]) or {latest})")
 }
 
 /// The cores that the pods used in all, over about one step.

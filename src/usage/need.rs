@@ -6,12 +6,14 @@
 
 use std::collections::BTreeMap;
 
+use itertools::Itertools;
+
 use crate::data::Run;
 use crate::sizing::cpu;
 
 const USAGE: &str = "container_memory_usage_bytes";
 pub(super) const WORKING_SET: &str = "container_memory_working_set_bytes";
-const RSS: &str = "container_memory_rss";
+pub(super) const RSS: &str = "container_memory_rss";
 const HIGH_WATER: &str = "container_memory_max_usage_bytes";
 const ACTIVE_FILE: &str = "container_memory_total_active_file_bytes";
 const INACTIVE_FILE: &str = "container_memory_total_inactive_file_bytes";
@@ -24,6 +26,30 @@ const WAITING: &str = "container_pressure_cpu_waiting_seconds_total";
 /// Every metric that is read.
 pub(super) const METRICS: [&str; 11] =
     [USAGE, WORKING_SET, RSS, HIGH_WATER, ACTIVE_FILE, INACTIVE_FILE, KERNEL, CPU, PERIODS, THROTTLED, WAITING];
+
+/// Metrics that serve one purpose.
+pub struct Need {
+    /// Their names.
+    pub metrics: &'static [&'static str],
+    /// Whether runs cannot be measured at all without them.
+    pub is_vital: bool,
+    /// What goes wrong without them.
+    pub otherwise: &'static str,
+}
+
+/// What measuring needs. Kernel memory and CPU pressure only refine it, and many nodes have neither.
+pub const NEEDS: [Need; 6] = [
+    Need { metrics: &[WORKING_SET], is_vital: true, otherwise: "no memory is measured" },
+    Need { metrics: &[CPU], is_vital: true, otherwise: "no CPU is measured" },
+    Need { metrics: &[USAGE, RSS], is_vital: false, otherwise: "the working set stands in for a run's need" },
+    Need { metrics: &[HIGH_WATER], is_vital: false, otherwise: "spikes between samples are unseen, so 10% is added" },
+    Need { metrics: &[ACTIVE_FILE, INACTIVE_FILE], is_vital: false, otherwise: "file cache counts as need" },
+    Need {
+        metrics: &[PERIODS, THROTTLED],
+        is_vital: false,
+        otherwise: "throttling is unseen; they exist only while some container has a CPU limit",
+    },
+];
 
 /// What a query for a running pod's latest sample derives, beside those metrics.
 pub(super) const SAMPLED_AT: &str = "sampled_at";
@@ -112,6 +138,14 @@ impl Usage {
             return None;
         }
 
+        // The high-water mark remembers what happened in a gap. Without it, the peak may have been there.
+        let longest_gap = [started].iter().chain(&times).tuple_windows().map(|(from, to)| to - from).max()?;
+        if longest_gap as f64 > LONGEST_UNSEEN_END_SECONDS.max((finished - started) as f64 / 10.0)
+            && !series(samples, HIGH_WATER).any(|(at, bytes)| at == last && bytes > 0.0)
+        {
+            return None;
+        }
+
         let total = |metric| series(samples, metric).next_back();
         let share = |part: f64, whole: f64| (whole > 0.0).then(|| (part / whole).min(1.0));
         let cpu = total(CPU);
@@ -119,7 +153,10 @@ impl Usage {
             peak_memory_bytes: peak(times.iter().filter_map(|at| samples.get(at))) as u64,
             cores: cpu.filter(|&(at, _)| at > started).map(|(at, seconds)| seconds / (at - started) as f64),
             throttled_share: total(THROTTLED).zip(total(PERIODS)).and_then(|(part, whole)| share(part.1, whole.1)),
-            starved_share: total(WAITING).zip(cpu).and_then(|(waited, ran)| share(waited.1, waited.1 + ran.1)),
+            // Waiting is counted by the clock, however many threads wait.
+            starved_share: total(WAITING)
+                .zip(cpu)
+                .and_then(|((at, waited), (_, ran))| share(waited, (waited + ran).min((at - started) as f64))),
         })
     }
 }
@@ -130,7 +167,9 @@ fn series<'a>(samples: &'a Samples, metric: &'a str) -> impl DoubleEndedIterator
 
 fn usage_and_cache(values: &BTreeMap<String, f64>) -> (f64, f64) {
     let value = |metric| values.get(metric).copied();
-    let usage = value(USAGE).or(value(WORKING_SET)).unwrap_or_default();
+    // The working set is usage less the inactive cache.
+    let by_working_set = value(WORKING_SET).map(|bytes| bytes + value(INACTIVE_FILE).unwrap_or_default());
+    let usage = value(USAGE).or(by_working_set).unwrap_or_default();
     // Older kubelets show only the inactive cache, as what the working set leaves out. Less cache errs high.
     let inactive = value(INACTIVE_FILE).or(value(WORKING_SET).map(|working_set| usage - working_set));
     let files = inactive.unwrap_or_default().max(0.0) + value(ACTIVE_FILE).unwrap_or_default();
@@ -185,6 +224,23 @@ mod tests {
     }
 
     #[test]
+    fn losing_any_metrics_of_a_run_never_makes_it_look_smaller() {
+        let whole = [
+            (USAGE, 341.),
+            (WORKING_SET, 241.),
+            (RSS, 10.),
+            (HIGH_WATER, 341.),
+            (ACTIVE_FILE, 200.),
+            (INACTIVE_FILE, 100.),
+        ];
+        for kept in whole.into_iter().powerset() {
+            let (metrics, values): (Vec<_>, Vec<_>) = kept.into_iter().unzip();
+            let usage = Usage::from_samples(&samples(&metrics, &[(5, &values), (18, &values)]), 0, 20);
+            assert!(usage.is_none_or(|usage| usage.peak_memory_bytes >= 41), "{metrics:?}");
+        }
+    }
+
+    #[test]
     fn only_as_much_kernel_memory_as_the_cache_explains_is_left_out() {
         let peak = |sample: [f64; 4]| peak_of(&[USAGE, HIGH_WATER, ACTIVE_FILE, KERNEL], &sample, &sample);
         assert_eq!([peak([349., 349., 300., 9.]), peak([390., 390., 300., 50.])], [40, 80]);
@@ -194,6 +250,7 @@ mod tests {
     fn a_missing_metric_errs_high() {
         assert_eq!(peak_of(&[USAGE, WORKING_SET, HIGH_WATER], &[341., 241., 341.], &[341., 241., 341.]), 241);
         assert_eq!(peak_of(&[WORKING_SET], &[100.], &[200.]), 220);
+        assert_eq!(peak_of(&[WORKING_SET, INACTIVE_FILE], &[300., 250.], &[300., 250.]), 330);
     }
 
     #[test]
@@ -203,6 +260,7 @@ mod tests {
             ("one at start-up", &[1], 20),
             ("none in the second half", &[1, 8], 20),
             ("an outage before the end", &[10, 3000], 3600),
+            ("an outage until just before it", &[3570, 3590], 3600),
         ] {
             let moments: Vec<_> = times.iter().map(|&at| (at, &[5.0][..])).collect();
             assert_eq!(Usage::from_samples(&samples(&[USAGE], &moments), 0, finished), None, "{claim}");
@@ -215,5 +273,7 @@ mod tests {
         let seen = samples(&metrics, &[(5, &[1., 2., 50., 0., 0.]), (20, &[1., 10., 200., 50., 10.])]);
         let usage = Usage::from_samples(&seen, 0, 22).unwrap();
         assert_eq!((usage.cores, usage.throttled_share, usage.starved_share), (Some(0.5), Some(0.25), Some(0.5)));
+        let eight_threads = samples(&[USAGE, CPU, WAITING], &[(5, &[1., 20., 2.5]), (20, &[1., 80., 10.])]);
+        assert_eq!(Usage::from_samples(&eight_threads, 0, 22).unwrap().starved_share, Some(0.5));
     }
 }

@@ -4,9 +4,10 @@ use itertools::Itertools;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::need::{IO_BYTES, METRICS, NETWORK_BYTES, SAMPLED_AT, WORKING_SET};
+use super::need::{IO_BYTES, METRICS, NETWORK_BYTES, RSS, SAMPLED_AT, WORKING_SET};
 
-const PODS_A_QUERY: usize = 50;
+/// VictoriaMetrics takes 16 KiB of query, and one may name each pod four times.
+pub(super) const PODS_A_QUERY: usize = 50;
 const STEPS_A_QUERY: i64 = 600;
 /// A run shares a query only while it still spans this many steps.
 const STEPS_A_RUN: i64 = 20;
@@ -79,8 +80,11 @@ impl<'a> Page<'a> {
     /// last one for five minutes. `max` counts a container once, however many series it has.
     pub fn promql(&self, namespace: &str, matchers: &[(String, String)]) -> String {
         let (pods, container) = (selector(namespace, &self.pods, matchers), quoted(self.container));
-        let series = format!("{{__name__=~\"{}\",{pods},container={container}}}", METRICS.join("|"));
-        format!("max by (__name__, pod) (last_over_time({series}[{}s]))", self.step())
+        let series = format!("{pods},container={container}}}[{}s]", self.step());
+        // In a long step, RSS is the one figure whose largest value means something without the others.
+        let rss = format!(r#"label_replace(max by (pod) (max_over_time({RSS}{{{series})), "series", "{RSS}", "", "")"#);
+        let others = METRICS.iter().filter(|&&metric| metric != RSS).join("|");
+        format!(r#"{rss} or max by (__name__, pod) (last_over_time({{__name__=~"{others}",{series}))"#)
     }
 }
 
@@ -109,6 +113,13 @@ fn selector(namespace: &str, pods: &[impl AsRef<str>], matchers: &[(String, Stri
 /// A query that has an answer only if container metrics arrive.
 pub(super) fn probe(matchers: &[(String, String)]) -> String {
     format!("count({WORKING_SET}{{{}}})", equalities(matchers).join(","))
+}
+
+/// A series for each metric that arrives with the labels that measuring needs.
+pub(super) fn survey(matchers: &[(String, String)]) -> String {
+    let labelled = ["namespace", "pod", "container"].map(|label| format!("{label}!=\"\""));
+    let labels = labelled.into_iter().chain(equalities(matchers)).join(",");
+    format!("count by (__name__) ({{__name__=~\"{}\",{labels}}})", METRICS.join("|"))
 }
 
 /// A regular expression for just these objects' names, in which only a dot means anything.
@@ -148,6 +159,11 @@ mod tests {
         let targets = [target("a.b", 0, 10)];
         let promql = Page::covering(&targets)[0].promql("sims", &[("cluster".into(), "x\"} or {a=\"\n".into())]);
         assert!(promql.ends_with(r#"namespace="sims",pod=~"a\\.b",cluster="x\"} or {a=\"\n",container="sim"}[1s]))"#));
+    }
+
+    #[test]
+    fn a_full_page_of_the_longest_names_fits_what_victoria_metrics_takes() {
+        assert!(latest(&"n".repeat(63), &"c".repeat(63), &vec!["p".repeat(63); PODS_A_QUERY], &[]).len() < 16_384);
     }
 
     #[test]

@@ -45,7 +45,10 @@ fn bundled_config(objects: &[Value]) -> Value {
 #[test]
 #[ignore = "needs helm and promtool"]
 fn the_bundled_configuration_is_valid() {
-    let mut config = bundled_config(&render(json!({"prometheus": {"bundled": {"nodeExporterNamespace": "nodes"}}})));
+    let has_fallback = |config: &Value| config.to_string().contains("fallback_scrape_protocol");
+    let as_promtool = json!({"nodeExporterNamespace": "nodes", "image": {"tag": "v2.42.0"}});
+    let mut config = bundled_config(&render(json!({"prometheus": {"bundled": as_promtool}})));
+    assert!(has_fallback(&bundled_config(&render(json!({})))) && !has_fallback(&config));
     assert_eq!(config["rule_files"], json!(["alerts.yaml"]));
     // Debian builds promtool without Kubernetes discovery, and only a pod has the token. The cluster tests cover both.
     for job in config["scrape_configs"].as_array_mut().unwrap() {

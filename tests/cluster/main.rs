@@ -6,13 +6,18 @@
 
 mod adopting;
 mod ahead;
+mod documented;
 mod failures;
 mod history;
+#[path = "../manual/mod.rs"]
+mod manual;
 mod measuring;
+mod operating;
 mod planning;
 mod pools;
 mod ranks;
 mod resizing;
+mod restoring;
 mod shapes;
 mod sizing;
 mod specs;

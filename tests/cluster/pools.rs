@@ -114,8 +114,8 @@ fn another_scaler_is_a_conflict_and_recommend_publishes_a_metric_for_it_instead(
     );
 
     ns.apply(&pool("first", json!({ "replicas": range, "mode": "Recommend" })));
-    let line = format!(r#"simsize_pool_desired_replicas{{pool_namespace="{}",pool="first"}} 8"#, ns.name);
-    until("it is published", || operator_metrics().contains(&line).then_some(()));
+    let line = format!(r#"simsize_pool_desired_replicas{{pool_namespace="{}",pool="first"}}"#, ns.name);
+    until("it is published", || metric(&leader(), &line).filter(|&replicas| replicas == 8.0));
     assert_eq!(replicas(&ns), 1);
 
     ns.kubectl("delete hpa sim");

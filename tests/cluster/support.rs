@@ -141,10 +141,25 @@ pub fn system(arguments: &str) -> String {
     run("kubectl", &["-n", "simsize-system"].into_iter().chain(arguments.split(' ')).collect::<Vec<_>>(), "").unwrap()
 }
 
-pub fn operator_metrics() -> String {
-    let pod = system("get pods -o name").lines().find(|pod| !pod.contains("prometheus")).unwrap().replace("pod/", "");
-    let path = format!("/api/v1/namespaces/simsize-system/pods/{pod}:8080/proxy/metrics");
-    run("kubectl", &["get", "--raw", &path], "").unwrap()
+/// The name of the operator's pod that holds the Lease.
+pub fn leader() -> String {
+    let holder = || Some(system("get lease simsize -o jsonpath={.spec.holderIdentity}")).filter(|it| !it.is_empty());
+    until("a replica leads", holder)
+}
+
+/// The value of a series in the metrics of one of the operator's pods.
+pub fn metric(pod: &str, series: &str) -> Option<f64> {
+    let text = system(&format!("get --raw /api/v1/namespaces/simsize-system/pods/{pod}:8080/proxy/metrics"));
+    text.lines().find_map(|line| line.strip_prefix(series)?.strip_prefix(' ')?.parse().ok())
+}
+
+/// The checks of `simsize doctor` that fail, with what each found.
+pub fn failed_checks() -> String {
+    let output = Command::new(env!("CARGO_BIN_EXE_simsize")).arg("doctor").output().unwrap();
+    let text = String::from_utf8(output.stdout).unwrap();
+    let failed: String = text.split_inclusive('\n').filter(|line| line.starts_with("failed")).collect();
+    assert_eq!(output.status.success(), failed.is_empty(), "{text}{}", String::from_utf8_lossy(&output.stderr));
+    failed
 }
 
 #[track_caller]

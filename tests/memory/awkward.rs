@@ -77,7 +77,7 @@ fn any_run() -> impl Strategy<Value = Run> {
     let bytes = || prop::option::weighted(0.9, prop_oneof![0..3_u64, MIB..4 * MIB, any::<u64>(), Just(u64::MAX)]);
     let parameters = prop::collection::btree_map("[xyz]", value, 0..4);
     (parameters, bytes(), bytes(), prop::bool::weighted(0.15)).prop_map(|(parameters, peak, given, killed)| Run {
-        setting: Setting { parameters, ..Setting::default() },
+        setting: Setting { parameters: parameters.into_iter().collect(), ..Setting::default() },
         peak_memory_bytes: peak,
         requested_memory_bytes: given,
         outcome: if killed { Outcome::Oom } else { Outcome::Succeeded },

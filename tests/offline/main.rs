@@ -5,8 +5,12 @@
 #![cfg(test)]
 
 mod browser;
+mod documented;
 mod evaluate;
 mod forecast;
+mod fuzz;
+#[path = "../manual/mod.rs"]
+mod manual;
 mod nextflow;
 mod predict;
 mod replay;

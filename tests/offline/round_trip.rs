@@ -55,7 +55,7 @@ prop_compose! {
         ranks in option::of(1..1000_u32),
         image in option::of(text()),
     ) -> Setting {
-        Setting { kind, parameters, cpus, ranks, image }
+        Setting { kind, parameters: parameters.into_iter().collect(), cpus, ranks, image }
     }
 }
 

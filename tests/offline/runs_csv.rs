@@ -20,7 +20,8 @@ fn every_column_reaches_its_field() {
     let file = "id,kind,image,cpus,ranks,requested_memory_bytes,outcome,peak_memory_bytes,runtime_seconds,\
                 finished_at,observed_rollbacks,Box,solver,unset\n\
                 007,melt,lmp:1,0.5,4,4000000,disrupted,3000000,2.5,2026-03-01T10:00:00Z,7,20,cg,\n";
-    let parameters = [("Box".into(), Value::Number(20.0)), ("solver".into(), Value::Text("cg".into()))].into();
+    let parameters =
+        [("Box".into(), Value::Number(20.0)), ("solver".into(), Value::Text("cg".into()))].into_iter().collect();
     let run = Run {
         id: Some("007".into()),
         setting: Setting {

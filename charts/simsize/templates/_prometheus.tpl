@@ -49,6 +49,10 @@ scrape_configs:
     # A pod cannot claim another's namespace, or fill the store.
     honor_labels: false
     sample_limit: 2000
+    {{- if regexMatch "^v?[3-9]\\." $values.image.tag }}
+    # From version 3, a simple exporter that names no content type is refused without this. Version 2 refuses the key.
+    fallback_scrape_protocol: PrometheusText0.0.4
+    {{- end }}
     kubernetes_sd_configs:
       - role: pod
         selectors: [{role: pod, label: simsize.dev/scrape=true}]

@@ -36,7 +36,7 @@ impl Access {
         Ok(self.config().await?.try_into()?)
     }
 
-    async fn config(&self) -> Result<Config> {
+    pub async fn config(&self) -> Result<Config> {
         let options = KubeConfigOptions { context: self.context.clone(), ..KubeConfigOptions::default() };
         let config = async {
             anyhow::Ok(match &self.kubeconfig {

@@ -64,7 +64,7 @@ impl Explain {
         // A pod is explained by the other runs, not by its own outcome.
         let others =
             archive.records().filter(|record| pod.as_ref().is_none_or(|(pod, _)| !explain::is_record_of(pod, record)));
-        let runs = learnt_runs(&name, others.map(|record| record.run.clone()).collect(), policy.methods.has_kinds);
+        let runs = learnt_runs(&name, others.map(|record| record.run).collect(), policy.methods.has_kinds);
         let setting = match &pod {
             Some((_, setting)) => setting.clone(),
             None => self.setting(&runs).with_context(|| format!("cannot explain {name}"))?,

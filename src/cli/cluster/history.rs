@@ -46,7 +46,7 @@ impl History {
             Self::Export(_) => {
                 let archive = existing(&storage, &client, name).await?;
                 archive.unreadable().for_each(warn);
-                let runs = archive.records().map(|record| record.run.clone()).collect_vec();
+                let runs = archive.records().map(|record| record.run).collect_vec();
                 to_stdout(|out| Ok(history::write(&runs, out)?))?;
             }
             Self::Import { file, .. } => {
@@ -71,7 +71,7 @@ impl History {
                 }
             }
             Self::Purge(_) => {
-                let count = existing(&storage, &client, name).await?.records().count();
+                let count = existing(&storage, &client, name).await?.count();
                 storage.purge().await?;
                 eprintln!("deleted {count} runs of {name}");
             }
@@ -81,9 +81,9 @@ impl History {
 }
 
 /// A history outlives its profile, so only the lack of both means a mistyped name.
-async fn existing(storage: &Storage, client: &Client, name: &str) -> Result<Archive> {
+pub async fn existing(storage: &Storage, client: &Client, name: &str) -> Result<Archive> {
     let archive = storage.load().await?;
-    if archive.records().next().is_none() && archive.unreadable().next().is_none() {
+    if archive.count() == 0 && archive.unreadable().next().is_none() {
         let profile = Api::<SizingProfile>::default_namespaced(client.clone()).get_metadata_opt(name).await?;
         ensure!(profile.is_some(), "there is no SizingProfile {name} in namespace {}", client.default_namespace());
     }

@@ -1,9 +1,11 @@
 //! The commands that talk to a cluster.
 
 mod access;
+mod doctor;
 mod explain;
 mod history;
 mod operator;
+mod report;
 mod retry;
 mod runs;
 
@@ -23,6 +25,10 @@ pub enum Command {
     Retry(retry::Retry),
     /// Say why a pod has its size, or what size a profile would give
     Explain(explain::Explain),
+    /// Draw a namespace's runs and savings as one HTML page
+    Report(report::Report),
+    /// Check an installation, and say how to mend what is wrong
+    Doctor(Box<doctor::Doctor>),
     /// Export, import or delete what a SizingProfile has learnt from
     #[command(subcommand)]
     History(history::History),
@@ -43,6 +49,8 @@ impl Command {
                 Self::Runs(command) => command.run().await,
                 Self::Retry(command) => command.run().await,
                 Self::Explain(command) => command.run().await,
+                Self::Report(command) => command.run().await,
+                Self::Doctor(command) => command.run().await,
                 Self::History(command) => command.run().await,
                 Self::Release(access) => {
                     let client = access.client().await?;

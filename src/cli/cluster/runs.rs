@@ -52,9 +52,9 @@ impl Runs {
         let ledger = storage.ledger().cloned().unwrap_or_default();
         let archive = history::Storage::new(Api::default_namespaced(client), job.profile_name()).load().await?;
 
-        let id = sweep_id(&job);
+        let (id, records) = (sweep_id(&job), archive.records().collect_vec());
         let own =
-            archive.records().filter_map(|record| Some((record.origin.as_ref().filter(|it| it.sweep == id)?, record)));
+            records.iter().filter_map(|record| Some((record.origin.as_ref().filter(|it| it.sweep == id)?, record)));
         let latest = own.into_grouping_map_by(|(origin, _)| origin.run).max_by_key(|_, (origin, _)| origin.attempt);
         let lines = (0..sweep.total()).map(|run| line(run, &sweep, &ledger, latest.get(&run).copied())).collect_vec();
         self.output.print(|| table(&sweep, &lines), || &lines)

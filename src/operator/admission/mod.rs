@@ -2,6 +2,7 @@
 
 mod mutation;
 mod registration;
+mod replicas;
 mod server;
 
 use std::net::SocketAddr;
@@ -9,19 +10,25 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context as _, Result};
+use itertools::Itertools;
+use k8s_openapi::api::core::v1::Pod;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelector;
-use kube::ResourceExt;
+use kube::api::PartialObjectMeta;
+use kube::runtime::reflector::Store;
+use kube::{Api, Client, ResourceExt};
 use rustls::ServerConfig;
 use rustls::crypto::CryptoProvider;
 use rustls::pki_types::PrivatePkcs8KeyDer;
 use tokio::net::TcpListener;
 use tokio::time::{Instant, sleep};
 
-pub use registration::unregister;
+pub use registration::{WEBHOOK_CONFIGURATION, unregister};
 
 use super::Context;
+use super::cache::follow;
 use super::cluster::{describe, readable};
 use super::pool::NewPods;
+use crate::api::names;
 
 /// The key is only ever in memory, and the API server trusts only the latest, so no key outlives this.
 const RENEW_EVERY: Duration = Duration::from_secs(30 * 86_400);
@@ -41,14 +48,22 @@ pub struct Webhook {
 }
 
 /// Serves admission, with a new certificate from time to time. It ends only if it cannot listen.
-pub(super) async fn control(context: Arc<Context>, webhook: Webhook) -> Result<()> {
+pub(super) async fn control(context: Arc<Context>, webhook: Webhook, own_client: Client) -> Result<()> {
+    let pods = Api::namespaced(own_client, &webhook.namespace);
+    let replicas = follow(pods.clone(), names::ADMISSION, |_| {}, |_| {});
     loop {
         let (tls, authority) = certificate(&webhook).context("cannot make the webhook's certificate")?;
         let address = webhook.address;
         let listener = TcpListener::bind(address).await.with_context(|| format!("cannot listen on {address}"))?;
+        let register = async {
+            if let Some(name) = &context.settings.pod_name {
+                replicas::show(&pods, name, &authority).await;
+            }
+            keep_registered(&context, &webhook, &authority, &replicas).await;
+        };
         tokio::select! {
             result = server::serve(context.clone(), listener, tls) => return result,
-            () = keep_registered(&context, &webhook, &authority) => {}
+            () = register => {}
             () = sleep(RENEW_EVERY) => {}
         }
     }
@@ -66,19 +81,31 @@ fn certificate(Webhook { namespace, service, .. }: &Webhook) -> Result<(ServerCo
 fn sizing_pools(context: &Context) -> Vec<(String, LabelSelector)> {
     let pools = context.cluster.pools.state();
     let selections = readable(&pools).filter_map(|pool| Some((pool.namespace()?, NewPods::of(pool)?.selector)));
-    selections.filter(|(namespace, _)| !context.advisors.is_exempt(namespace)).collect()
+    selections.filter(|(namespace, _)| !context.advisors.is_exempt(namespace)).sorted_by(|a, b| a.0.cmp(&b.0)).collect()
 }
 
-async fn keep_registered(context: &Context, webhook: &Webhook, authority: &str) {
+async fn keep_registered(
+    context: &Context,
+    webhook: &Webhook,
+    authority: &str,
+    replicas: &Store<PartialObjectMeta<Pod>>,
+) {
     let client = &context.cluster.client;
     let (mut registered, mut version, mut check_at) = (None, None, Instant::now());
     loop {
-        let wanted = registration::webhooks(webhook, authority, &context.advisors.applying(), &sizing_pools(context));
+        sleep(COMPARE_EVERY).await;
+        if !context.leadership.is_held() {
+            registered = None;
+            continue;
+        }
+        let wanted = (replicas::bundle(authority, replicas), context.advisors.applying(), sizing_pools(context));
         let is_changed = registered.as_ref() != Some(&wanted);
         if is_changed || Instant::now() >= check_at {
             let result = async {
                 if is_changed || registration::version(client).await? != version {
-                    version = registration::register(client, &wanted).await?;
+                    let (bundle, profiles, pools) = &wanted;
+                    let webhooks = registration::webhooks(webhook, bundle, profiles, pools);
+                    version = registration::register(client, &webhooks).await?;
                 }
                 anyhow::Ok(())
             };
@@ -92,6 +119,5 @@ async fn keep_registered(context: &Context, webhook: &Webhook, authority: &str) 
             }
             (registered, check_at) = (Some(wanted), Instant::now() + CHECK_EVERY);
         }
-        sleep(COMPARE_EVERY).await;
     }
 }

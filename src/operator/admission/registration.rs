@@ -13,7 +13,8 @@ use super::Webhook;
 use super::server::{JOBS_PATH, PODS_PATH};
 use crate::operator::cluster::unless_gone;
 
-const NAME: &str = "simsize";
+/// The name of the MutatingWebhookConfiguration.
+pub const WEBHOOK_CONFIGURATION: &str = "simsize";
 const QUEUE_LABEL: &str = "kueue.x-k8s.io/queue-name";
 /// The least that the API server allows. It is how long a pod waits for an operator that hangs.
 const TIMEOUT_SECONDS: u32 = 1;
@@ -61,7 +62,7 @@ pub fn webhooks(webhook: &Webhook, authority: &str, profiles: &[Selection], pool
 
 /// The configuration's resource version, if it exists.
 pub async fn version(client: &Client) -> Result<Option<String>> {
-    let found = api(client).get_opt(NAME).await.context("cannot read the webhook's configuration")?;
+    let found = api(client).get_opt(WEBHOOK_CONFIGURATION).await.context("cannot read the webhook's configuration")?;
     Ok(found.and_then(|found| found.metadata.resource_version))
 }
 
@@ -73,16 +74,19 @@ pub async fn register(client: &Client, webhooks: &[Value]) -> Result<Option<Stri
     let configuration = Patch::Apply(json!({
         "apiVersion": "admissionregistration.k8s.io/v1",
         "kind": "MutatingWebhookConfiguration",
-        "metadata": { "name": NAME },
+        "metadata": { "name": WEBHOOK_CONFIGURATION },
         "webhooks": webhooks,
     }));
-    let applied = api(client).patch(NAME, &PatchParams::apply(NAME).force(), &configuration).await;
+    let applied = api(client)
+        .patch(WEBHOOK_CONFIGURATION, &PatchParams::apply(WEBHOOK_CONFIGURATION).force(), &configuration)
+        .await;
     Ok(applied.context("cannot register the webhook")?.metadata.resource_version)
 }
 
 /// Removes the configuration, if it exists.
 pub async fn unregister(client: &Client) -> Result<()> {
-    unless_gone(api(client).delete(NAME, &DeleteParams::default()).await).context("cannot remove the webhook")
+    unless_gone(api(client).delete(WEBHOOK_CONFIGURATION, &DeleteParams::default()).await)
+        .context("cannot remove the webhook")
 }
 
 fn api(client: &Client) -> Api<PartialObjectMeta<MutatingWebhookConfiguration>> {

@@ -3,6 +3,7 @@
 //! An answer has no side effect and makes no call, so a dry run is like any other. Whatever goes wrong, it allows.
 
 use std::sync::Arc;
+use std::time::Instant;
 
 use anyhow::Result;
 use axum::Router;
@@ -10,7 +11,7 @@ use axum::body::Bytes;
 use axum::extract::{DefaultBodyLimit, State};
 use axum::http::header::CONTENT_TYPE;
 use axum::response::{IntoResponse, Response};
-use axum::routing::post;
+use axum::routing::{get, post};
 use axum::serve::ListenerExt;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use k8s_openapi::api::batch::v1::Job;
@@ -48,14 +49,14 @@ struct Request<K> {
 }
 
 pub async fn serve(context: Arc<Context>, listener: TcpListener, tls: ServerConfig) -> Result<()> {
-    let routes = Router::new().route(PODS_PATH, post(pods)).route(JOBS_PATH, post(jobs));
+    let routes = Router::new().route(PODS_PATH, post(pods)).route(JOBS_PATH, post(jobs)).route("/healthz", get(()));
     let routes = routes.layer(DefaultBodyLimit::max(LARGEST_REVIEW_BYTES)).with_state(context);
     let listener = TlsListener::new(TlsAcceptor::from(Arc::new(tls)), listener);
     Ok(axum::serve(listener.tap_io(|stream| drop(stream.get_ref().0.set_nodelay(true))), routes).await?)
 }
 
 async fn pods(State(context): State<Arc<Context>>, body: Bytes) -> Response {
-    answer(&body, |Request { namespace, mut object, .. }: Request<Pod>| {
+    answer(&context, &body, |Request { namespace, mut object, .. }: Request<Pod>| {
         let advisor = context.advisors.for_pod(&namespace, &object.metadata);
         object.metadata.namespace = Some(namespace);
         let (metadata, spec, around) = (&object.metadata, object.spec.as_ref()?, context.cluster.surroundings(&object));
@@ -69,7 +70,7 @@ async fn pods(State(context): State<Arc<Context>>, body: Bytes) -> Response {
 }
 
 async fn jobs(State(context): State<Arc<Context>>, body: Bytes) -> Response {
-    answer(&body, |Request { namespace, mut object, old_object, .. }: Request<Job>| {
+    answer(&context, &body, |Request { namespace, mut object, old_object, .. }: Request<Job>| {
         if let Some(old) = old_object {
             return mutation::for_reapplied_job(&old, &object);
         }
@@ -79,7 +80,12 @@ async fn jobs(State(context): State<Arc<Context>>, body: Bytes) -> Response {
     })
 }
 
-fn answer<K: DeserializeOwned>(body: &[u8], patch: impl FnOnce(Request<K>) -> Option<Vec<Value>>) -> Response {
+fn answer<K: DeserializeOwned>(
+    context: &Context,
+    body: &[u8],
+    patch: impl FnOnce(Request<K>) -> Option<Vec<Value>>,
+) -> Response {
+    let begun = Instant::now();
     let (uid, patch) = match serde_json::from_slice::<Review<K>>(body) {
         Ok(Review { request }) => (request.uid.clone(), patch(request)),
         Err(_) => {
@@ -92,5 +98,6 @@ fn answer<K: DeserializeOwned>(body: &[u8], patch: impl FnOnce(Request<K>) -> Op
         response["patch"] = json!(BASE64_STANDARD.encode(json!(patch).to_string()));
     }
     let review = json!({ "apiVersion": "admission.k8s.io/v1", "kind": "AdmissionReview", "response": response });
+    context.metrics.admission_seconds.observe(begun.elapsed().as_secs_f64());
     ([(CONTENT_TYPE, "application/json")], review.to_string()).into_response()
 }

@@ -11,9 +11,10 @@ pub struct Kills(Vec<(Setting, Option<u64>)>);
 
 impl Kills {
     /// From a history, oldest first.
-    pub fn of<'a>(runs: impl DoubleEndedIterator<Item = &'a Run>) -> Self {
+    pub fn of(runs: impl DoubleEndedIterator<Item = Run>) -> Self {
+        let newest_first: Vec<_> = runs.rev().take(RUNS_LOOKED_AT).collect();
         let mut open: Vec<(&Setting, Option<u64>)> = Vec::new();
-        for run in runs.rev().take(RUNS_LOOKED_AT).collect::<Vec<_>>().into_iter().rev() {
+        for run in newest_first.iter().rev() {
             match run.outcome {
                 Outcome::Oom => open.push((&run.setting, run.requested_memory_bytes)),
                 Outcome::Failed => open.push((&run.setting, None)),
@@ -56,7 +57,7 @@ mod tests {
 
     fn limit_after(attempts: &[(Outcome, u64)]) -> Option<u64> {
         let run = |&(outcome, given)| Run { outcome, requested_memory_bytes: Some(given), ..Run::default() };
-        Kills::of(attempts.iter().map(run).collect::<Vec<_>>().iter()).limit_for(&Setting::default())
+        Kills::of(attempts.iter().map(run)).limit_for(&Setting::default())
     }
 
     #[test]

@@ -4,6 +4,7 @@
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -21,15 +22,18 @@ use super::rules::Rules;
 use crate::api::SizingProfile;
 use crate::data::Outcome;
 use crate::operator::Context;
+use crate::operator::cache::{retries, slim_pod};
 use crate::operator::cluster::describe;
 use crate::operator::fate::Rank;
-use crate::operator::history::Record;
+use crate::operator::history::{Bookmark, Methods, Record, Shelf};
 use crate::operator::meter::{Backlog, Meter};
+use crate::operator::metrics::Terms;
 use crate::operator::profile::Policy;
 use crate::operator::resize::Resizable;
 
 const STORE_EVERY: Duration = Duration::from_secs(1);
 const STORE_AT_ONCE: usize = 500;
+const OFFER_EVERY: Duration = Duration::from_secs(15);
 const AFTER_ERROR: Duration = Duration::from_secs(5);
 
 pub struct Learner {
@@ -40,23 +44,41 @@ pub struct Learner {
     /// By UID.
     unfinished: HashMap<String, (Arc<Pod>, Foresight)>,
     ended: Vec<Record>,
+    /// Absent until this replica leads.
     backlog: Option<Backlog>,
     meter: Meter,
+    bookmark: Option<Bookmark>,
+    /// The advisor, and the count of changes to histories that it has taken in.
+    latest: Option<(Arc<Advisor>, u64)>,
+    /// When the running pods must be offered for resizing again.
+    offer_at: Instant,
 }
 
 impl Learner {
     pub fn new(context: Arc<Context>, profile: SizingProfile, rules: Rules, policy: Policy) -> Self {
         let (unfinished, ended, meter) = Default::default();
-        Self { context, profile, rules, policy, unfinished, ended, backlog: None, meter }
+        Self {
+            context,
+            profile,
+            rules,
+            policy,
+            unfinished,
+            ended,
+            backlog: None,
+            meter,
+            bookmark: None,
+            latest: None,
+            offer_at: Instant::now(),
+        }
     }
 
     /// Runs until its task is aborted.
     pub async fn run(mut self) {
         let config = watcher::Config::default().labels_from(&self.rules.selector);
-        let mut events = watcher(self.context.cluster.api::<Pod>(&self.profile), config).default_backoff().boxed();
+        let mut events = watcher(self.context.cluster.api::<Pod>(&self.profile), config).backoff(retries()).boxed();
         let mut listed = HashSet::new();
         loop {
-            let advisor = match self.store().await {
+            let advisor = match self.current_advisor().await {
                 Ok(advisor) => advisor,
                 Err(error) => {
                     self.warn(&describe(&error));
@@ -64,10 +86,12 @@ impl Learner {
                     continue;
                 }
             };
-            let due = Instant::now() + STORE_EVERY;
+            self.offer_running_pods(&advisor);
+            let (due, known) = (Instant::now() + STORE_EVERY, self.ended.len());
+            let is_pressing =
+                |new: &[Record]| new.len() >= STORE_AT_ONCE || new.iter().any(|it| it.run.outcome == Outcome::Oom);
             // Some owners retry at once, and the next pod must find the kill known.
-            while self.ended.len() < STORE_AT_ONCE && self.ended.last().is_none_or(|it| it.run.outcome != Outcome::Oom)
-            {
+            while !is_pressing(&self.ended[known..]) {
                 match timeout_at(due, events.next()).await.ok().flatten() {
                     None => break,
                     Some(Err(error)) => self.warn(&format!("cannot watch pods: {error}")),
@@ -86,7 +110,6 @@ impl Learner {
 
     /// Takes a pod's state in, and gives its UID if it is unfinished.
     fn see(&mut self, mut pod: Pod, advisor: &Advisor) -> Option<String> {
-        pod.metadata.managed_fields = None;
         let uid = pod.uid()?;
         let foresight = match self.unfinished.remove(&uid) {
             Some((_, foresight)) => foresight,
@@ -102,48 +125,75 @@ impl Learner {
         if (Rank { pod: &pod, container: &foresight.container }).has_final_phase() {
             return None;
         }
+        slim_pod(&mut pod);
+        self.offer_at = Instant::now();
         self.unfinished.insert(uid.clone(), (Arc::new(pod), foresight));
         Some(uid)
     }
 
-    /// Stores what has ended or been measured, and publishes what is known then.
-    async fn store(&mut self) -> Result<Arc<Advisor>> {
-        let (context, name, now) = (self.context.clone(), self.profile.name_any(), Timestamp::now());
-        let mut shelf = context.library.open(&context.cluster, &self.profile, &name).await?;
-        let mut backlog = self.backlog.clone().unwrap_or_default();
-        let new = shelf.archive().unrecorded(&self.ended);
-        let stored_before = shelf.archive().records().filter(|_| self.backlog.is_none());
-        for Record { run, adopted, .. } in stored_before.chain(&new) {
-            if let (Outcome::Succeeded, None, Some(id), Some(adopted)) =
-                (run.outcome, run.peak_memory_bytes, &run.id, adopted)
-            {
-                backlog.add(id.clone(), adopted.target.clone());
-            }
+    /// An advisor that knows all that has happened. While nothing does, this costs nothing.
+    async fn current_advisor(&mut self) -> Result<Arc<Advisor>> {
+        let (changes, leads) =
+            (self.context.cluster.history_changes.load(Ordering::Relaxed), self.context.leadership.is_held());
+        self.backlog.take_if(|_| !leads);
+        let has_work = !self.ended.is_empty()
+            || (leads && self.backlog.as_ref().is_none_or(|backlog| backlog.is_due_by(Timestamp::now())));
+        if let Some((advisor, _)) = self.latest.as_ref().filter(|latest| latest.1 == changes && !has_work) {
+            return Ok(advisor.clone());
         }
-        let measured = self.meter.collect(&mut backlog, shelf.archive(), now);
-        shelf.store([new, measured].concat()).await?;
-        self.ended.clear();
-        let source = (context.prometheus.clone(), self.profile.namespace().unwrap_or_default());
-        self.meter.ask(source, self.backlog.insert(backlog), now, || {});
 
-        let models = shelf.models(self.policy.methods).await?;
-        let known = context.advisors.of_profile(&self.profile);
-        let advisor = match known.filter(|it| {
-            Arc::ptr_eq(&it.models, &models) && it.rules.adopt == self.rules.adopt && it.policy == self.policy
-        }) {
-            Some(advisor) => advisor,
+        let (context, name) = (self.context.clone(), self.profile.name_any());
+        let mut shelf = context.library.open(&context.cluster, &self.profile, &name).await?;
+        let had_news = !self.ended.is_empty();
+        // A follower holds on to what the leader has not stored, in case that never does.
+        self.ended = shelf.archive().unrecorded(&self.ended);
+        if leads {
+            self.store(&mut shelf).await?;
+        }
+        let (learning, archive) =
+            (shelf.models(Methods { runtime: None, ..self.policy.methods }), shelf.archive().clone());
+        self.bookmark = Some(shelf.bookmark());
+        drop(shelf);
+        let models = learning.finished().await?;
+        let advisor = match self.latest.take().filter(|(it, _)| !had_news && Arc::ptr_eq(&it.models, &models)) {
+            Some((advisor, _)) => advisor,
             None => {
-                let kills = Kills::of(shelf.archive().records().filter(|it| it.adopted.is_some()).map(|it| &it.run));
+                let records = archive.records().chain(self.ended.iter().cloned());
+                let kills = Kills::of(records.filter(|it| it.adopted.is_some()).map(|it| it.run));
                 let advisor = Advisor { profile: name, rules: self.rules.clone(), policy: self.policy, models, kills };
                 context.advisors.publish(&self.profile, advisor)
             }
         };
-        drop(shelf);
-        self.offer_running_pods(&advisor);
-        Ok(advisor)
+        Ok(self.latest.insert((advisor, changes)).0.clone())
     }
 
-    fn offer_running_pods(&self, advisor: &Advisor) {
+    /// Stores what has ended or been measured.
+    async fn store(&mut self, shelf: &mut Shelf) -> Result<()> {
+        let (backlog, now) = (self.backlog.take(), Timestamp::now());
+        let stored_before = backlog.is_none().then(|| shelf.archive().records()).into_iter().flatten();
+        let mut backlog = backlog.unwrap_or_default();
+        for Record { run, adopted, .. } in stored_before.chain(self.ended.iter().cloned()) {
+            if let (Outcome::Succeeded, None, Some(id), Some(adopted)) =
+                (run.outcome, run.peak_memory_bytes, run.id, adopted)
+            {
+                backlog.add(id, adopted.target);
+            }
+        }
+        let measured = self.meter.collect(&mut backlog, shelf.archive(), now).into_iter().map(|it| it.record).collect();
+        let changes = shelf.store([self.ended.clone(), measured].concat()).await?;
+        self.ended.clear();
+        let terms = Terms { oom_risk: self.policy.methods.memory.oom_risk, template_bytes: 0 };
+        self.context.metrics.count(&self.profile, &changes, terms);
+        let source = (self.context.prometheus.clone(), self.profile.namespace().unwrap_or_default());
+        self.meter.ask(source, self.backlog.insert(backlog), now, || {});
+        Ok(())
+    }
+
+    fn offer_running_pods(&mut self, advisor: &Advisor) {
+        if Instant::now() < self.offer_at || !self.context.leadership.is_held() {
+            return;
+        }
+        self.offer_at = Instant::now() + OFFER_EVERY;
         let resizable = self.unfinished.values().map(|(pod, foresight)| Resizable {
             pod: pod.clone(),
             container: foresight.container.clone(),

@@ -8,12 +8,13 @@ mod learner;
 mod rules;
 
 use std::collections::{BTreeMap, HashMap};
-use std::sync::{Arc, PoisonError, RwLock};
+use std::sync::Arc;
 use std::time::Duration;
 
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelector;
 use kube::ResourceExt;
 use kube::api::ObjectMeta;
+use parking_lot::RwLock;
 use tokio::task::JoinHandle;
 
 pub use advisor::{Advice, Advisor, Subject, original_resources};
@@ -52,7 +53,7 @@ impl Advisors {
 
     /// The selectors of those that may change pods, with their namespaces, in order of name.
     pub fn applying(&self) -> Vec<(String, LabelSelector)> {
-        let latest = self.latest.read().unwrap_or_else(PoisonError::into_inner);
+        let latest = self.latest.read();
         let applying =
             latest.iter().filter(|((namespace, _), advisor)| advisor.rules.applies() && !self.is_exempt(namespace));
         applying.map(|((namespace, _), advisor)| (namespace.clone(), advisor.rules.labels.clone())).collect()
@@ -60,7 +61,7 @@ impl Advisors {
 
     /// The one that may change a pod: of several that select it, the first by name.
     pub fn for_pod(&self, namespace: &str, pod: &ObjectMeta) -> Option<Arc<Advisor>> {
-        let latest = self.latest.read().unwrap_or_else(PoisonError::into_inner);
+        let latest = self.latest.read();
         let from = latest.range((namespace.to_owned(), String::new())..);
         let mut own = from.take_while(|((other, _), _)| other == namespace).map(|(_, advisor)| advisor);
         own.find(|advisor| advisor.rules.applies() && advisor.rules.selects(pod))
@@ -73,13 +74,9 @@ impl Advisors {
             .is_some_and(|first| first.profile == advisor.profile)
     }
 
-    fn of_profile(&self, profile: &SizingProfile) -> Option<Arc<Advisor>> {
-        self.latest.read().unwrap_or_else(PoisonError::into_inner).get(&key(profile)).cloned()
-    }
-
     fn publish(&self, profile: &SizingProfile, advisor: Advisor) -> Arc<Advisor> {
         let advisor = Arc::new(advisor);
-        self.latest.write().unwrap_or_else(PoisonError::into_inner).insert(key(profile), advisor.clone());
+        self.latest.write().insert(key(profile), advisor.clone());
         advisor
     }
 }
@@ -103,7 +100,7 @@ pub(super) async fn control(context: Arc<Context>) {
             learners.entry(key.clone()).or_insert_with(|| (version(profile), spawn(&context, profile)));
         }
         let is_running = |key: &_| learners.get(key).is_some_and(|(_, task)| task.is_some());
-        context.advisors.latest.write().unwrap_or_else(PoisonError::into_inner).retain(|key, _| is_running(key));
+        context.advisors.latest.write().retain(|key, _| is_running(key));
         tokio::time::sleep(LOOK_EVERY).await;
     }
 }

@@ -16,6 +16,7 @@ pub use placeholders::remove_all as remove_placeholders;
 use super::Context;
 use super::cluster::{cached_beside, readable};
 use super::conditions::Refusal;
+use super::history::Record;
 use super::periodic::{DEFAULT_INTERVAL_SECONDS, Periodic, Ready, Turn};
 use super::resources::Requirements;
 use crate::api::{CapacityPlan, CapacityPlanStatus, Phase, SimulationJob};
@@ -89,8 +90,8 @@ async fn history(plan: &CapacityPlan, context: &Context) -> Result<History> {
     let mut history = History::default();
     for profile in profiles.into_iter().filter(|profile| counts(plan, profile)) {
         let shelf = context.library.open(&context.cluster, plan, &profile).await?;
-        for run in shelf.archive().records().map(|record| &record.run) {
-            history.add(&profile, &run.setting.kind, |job| Task::of(run, job));
+        for Record { run, .. } in shelf.archive().records() {
+            history.add(&profile, &run.setting.kind, |job| Task::of(&run, job));
         }
     }
     Ok(history)

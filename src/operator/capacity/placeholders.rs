@@ -23,7 +23,7 @@ pub async fn check(
     Warm { priority_class_name: name, .. }: &Warm,
 ) -> Result<()> {
     let refusal = |message: String| Err(Refusal::new("CannotWarm", message).into());
-    if context.launcher.is_none() {
+    if context.settings.launcher.is_none() {
         return refusal(
             "placeholders run simsize's image, which the operator knows only with the launcher enabled".into(),
         );
@@ -55,7 +55,7 @@ pub async fn check(
 }
 
 pub fn deployments(context: &Context, plan: &CapacityPlan, warm: &Warm, groups: &[GroupStatus]) -> Vec<Value> {
-    let (Some(image), Some(uid)) = (&context.launcher, plan.uid()) else { return Vec::new() };
+    let (Some(image), Some(uid)) = (&context.settings.launcher, plan.uid()) else { return Vec::new() };
     let prefix: String = plan.name_any().replace('.', "-").chars().take(LONGEST_NAME_PART).collect();
     let deployment = |group: &GroupStatus| {
         let (labels, size) = (

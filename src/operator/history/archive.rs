@@ -2,11 +2,11 @@
 
 use std::collections::{HashMap, HashSet};
 
-use itertools::Itertools;
-use kube::ResourceExt;
+use itertools::{EitherOrBoth, Itertools};
 use kube::api::ObjectMeta;
 
-use super::record::{self, Record};
+use super::chunk::{Chunk, Key, id_digest};
+use super::record::{Change, Record};
 use super::retention;
 use crate::api::{RunHistory, names};
 use crate::data::Run;
@@ -14,37 +14,46 @@ use crate::data::Run;
 /// Each new record rewrites the newest chunk, so chunks are far smaller than the API server allows.
 const CHUNK_BYTES: usize = 48 * 1024;
 
-/// Every stored attempt of one profile.
+/// Every stored attempt of one profile. A clone shares the records.
 #[derive(Debug, Clone)]
 pub struct Archive {
     profile: String,
+    /// In order of name.
     pub(super) chunks: Vec<Chunk>,
-}
-
-#[derive(Debug, Clone)]
-pub(super) struct Chunk {
-    pub metadata: ObjectMeta,
-    pub records: Vec<Record>,
-    /// Why it cannot be read. Such a chunk has no records here, and is never written.
-    fault: Option<String>,
-    pub is_changed: bool,
 }
 
 impl Archive {
     pub(super) fn new(profile: &str, objects: Vec<RunHistory>) -> Self {
-        let chunks = objects.into_iter().sorted_by_key(|object| object.name_any()).map(|object| {
-            let (records, fault) = match record::decode(&object.spec) {
-                Ok(records) => (records, None),
-                Err(fault) => (Vec::new(), Some(format!("RunHistory {} is left out: {fault}", object.name_any()))),
-            };
-            Chunk { metadata: object.metadata, records, fault, is_changed: false }
-        });
-        Self { profile: profile.to_owned(), chunks: chunks.collect() }
+        Self { profile: profile.to_owned(), chunks: Vec::new() }.with(&[], objects)
     }
 
-    /// The records, in the order in which they were stored.
-    pub fn records(&self) -> impl DoubleEndedIterator<Item = &Record> + Clone {
-        self.chunks.iter().flat_map(|chunk| &chunk.records)
+    /// The same, with these objects in place of the chunks of those names.
+    pub(super) fn with(&self, names: &[String], objects: Vec<RunHistory>) -> Self {
+        let kept = self.chunks.iter().filter(|chunk| !names.iter().any(|name| name == chunk.name())).cloned();
+        let chunks = kept.chain(objects.into_iter().map(Chunk::from)).sorted_by(|a, b| a.name().cmp(b.name()));
+        Self { profile: self.profile.clone(), chunks: chunks.collect() }
+    }
+
+    pub(super) fn profile(&self) -> &str {
+        &self.profile
+    }
+
+    /// The records, in the order in which they were stored. Each chunk is unpacked as it is reached.
+    pub fn records(&self) -> impl DoubleEndedIterator<Item = Record> {
+        self.chunks.iter().flat_map(Chunk::records)
+    }
+
+    /// The number of records.
+    pub fn count(&self) -> usize {
+        self.chunks.iter().map(|chunk| chunk.keys.len()).sum()
+    }
+
+    /// The records that have these ids.
+    pub(in crate::operator) fn find<'a>(&self, ids: impl Iterator<Item = &'a String>) -> impl Iterator<Item = Record> {
+        let ids: HashSet<_> = ids.map(|id| id_digest(Some(id))).collect();
+        let chunks =
+            self.chunks.iter().filter(|chunk| chunk.keys.iter().any(|key| ids.contains(&key.id))).collect_vec();
+        chunks.into_iter().flat_map(Chunk::records).filter(move |it| ids.contains(&id_digest(it.run.id.as_ref())))
     }
 
     /// A message for each chunk that cannot be read.
@@ -52,12 +61,36 @@ impl Archive {
         self.chunks.iter().filter_map(|chunk| chunk.fault.as_deref())
     }
 
-    /// Whether a listing of the chunks shows nothing that this lacks. It may lag behind this archive's own writes.
-    pub(super) fn is_as_new_as<'a>(&self, listed: impl ExactSizeIterator<Item = &'a ObjectMeta>) -> bool {
-        let held: HashMap<_, _> =
-            self.chunks.iter().map(|chunk| (&chunk.metadata.uid, chunk.metadata.generation)).collect();
-        listed.len() == held.len()
-            && listed.into_iter().all(|chunk| held.get(&chunk.uid).is_some_and(|&ours| ours >= chunk.generation))
+    /// The names of the chunks that a listing shows as new, newer or gone. It may lag behind this archive's writes.
+    pub(super) fn doubtful<'a>(&self, listed: impl Iterator<Item = &'a ObjectMeta>) -> Vec<String> {
+        let mut unlisted: HashMap<_, _> = self.chunks.iter().map(|it| (&it.metadata.name, &it.metadata)).collect();
+        let is_known = |held: &ObjectMeta, it: &ObjectMeta| held.uid == it.uid && held.generation >= it.generation;
+        let newer = listed.filter(|it| !unlisted.remove(&it.name).is_some_and(|held| is_known(held, it))).collect_vec();
+        newer.into_iter().chain(unlisted.into_values()).filter_map(|chunk| chunk.name.clone()).collect()
+    }
+
+    /// What the leader has recorded since an earlier state, or none if more has changed, as by an import or a purge.
+    pub(super) fn recorded_since(&self, earlier: &Self) -> Option<Vec<Change>> {
+        let mut changes = Vec::new();
+        for chunks in self.chunks.iter().zip_longest(&earlier.chunks) {
+            if chunks.clone().both().is_some_and(|(now, then)| now.has_records_of(then)) {
+                continue;
+            }
+            let (now, then) = chunks.map_any(Chunk::records, Chunk::records).or_default();
+            for records in now.into_iter().zip_longest(then) {
+                match records {
+                    EitherOrBoth::Both(record, before) if record == before => {}
+                    EitherOrBoth::Both(record, before) if record.run.id.is_some() && record.run.id == before.run.id => {
+                        changes.push(Change { record, before: Some(before) });
+                    }
+                    EitherOrBoth::Left(record) if record.origin.is_some() || record.adopted.is_some() => {
+                        changes.push(Change { record, before: None });
+                    }
+                    _ => return None,
+                }
+            }
+        }
+        Some(changes)
     }
 
     /// Those of some records, each once, that are neither here nor so old that they may have made way already.
@@ -65,40 +98,45 @@ impl Archive {
         if records.is_empty() {
             return Vec::new();
         }
-        let mut ids: HashSet<_> = self.records().map(|record| &record.run.id).collect();
-        let newest = self.records().map(|record| record.run.finished_at).k_largest(retention::NEWEST_KEPT);
+        let mut ids: HashSet<_> = self.keys().map(|key| key.id).collect();
+        let newest = self.keys().map(|key| key.finished_at).k_largest(retention::NEWEST_KEPT);
         let horizon = newest.into_iter().nth(retention::NEWEST_KEPT - 1).flatten();
-        records
-            .iter()
-            .filter(|record| record.run.finished_at >= horizon && ids.insert(&record.run.id))
-            .cloned()
-            .collect()
+        let is_new = |it: &&Record| it.run.finished_at >= horizon && ids.insert(id_digest(it.run.id.as_ref()));
+        records.iter().filter(is_new).cloned().collect()
     }
 
-    /// Stores a record in place of the one with its id, which it returns, or else as the newest.
-    pub(super) fn put(&mut self, record: Record) -> Option<Record> {
-        for chunk in self.chunks.iter_mut().rev() {
-            if let Some(stored) = chunk.records.iter_mut().find(|stored| stored.run.id == record.run.id) {
-                chunk.is_changed |= *stored != record;
-                return Some(std::mem::replace(stored, record));
+    /// Stores each record in place of the one with its id, or else as the newest.
+    pub(super) fn put(&mut self, records: Vec<Record>) -> Vec<Change> {
+        let mut changes = records.into_iter().map(|record| Change { record, before: None }).collect_vec();
+        let ids: HashSet<_> = changes.iter().map(|change| id_digest(change.record.run.id.as_ref())).collect();
+        for chunk in self.chunks.iter_mut().filter(|chunk| chunk.keys.iter().any(|key| ids.contains(&key.id))) {
+            let mut stored = chunk.records();
+            let mut differs = false;
+            for Change { record, before } in &mut changes {
+                if let Some(stored) = stored.iter_mut().find(|stored| stored.run.id == record.run.id) {
+                    differs |= stored != record;
+                    *before = Some(std::mem::replace(stored, record.clone()));
+                }
+            }
+            if differs {
+                chunk.replace(&stored);
             }
         }
-        self.append([record]);
-        None
+        self.append(changes.iter().filter(|it| it.before.is_none()).map(|it| it.record.clone()).collect());
+        changes
     }
 
     /// Adds the runs that are not here yet, and counts them.
     ///
     /// Without an id, a run is here once for each equal one: repeats with equal results are separate evidence.
     pub(super) fn import(&mut self, runs: &[Run]) -> usize {
-        let mut ids: HashSet<_> = self.records().filter_map(|record| record.run.id.clone()).collect();
-        let mut unnamed = self.records().filter(|record| record.run.id.is_none()).map(Record::line).counts();
-        let records = runs.iter().map(|run| Record { run: run.clone(), origin: None, adopted: None });
+        let mut ids: HashSet<_> = self.keys().map(|key| key.id).collect();
+        let mut unnamed = self.records().filter(|record| record.run.id.is_none()).map(|it| it.line()).counts();
         let is_new = |record: &Record| match &record.run.id {
-            Some(id) => ids.insert(id.clone()),
+            Some(id) => ids.insert(id_digest(Some(id))),
             None => unnamed.get_mut(&record.line()).filter(|left| **left > 0).map(|left| *left -= 1).is_none(),
         };
-        let new = records.filter(is_new).collect_vec();
+        let new = runs.iter().cloned().map(Record::from).filter(is_new).collect_vec();
         let count = new.len();
         self.append(new);
         count
@@ -106,45 +144,51 @@ impl Archive {
 
     /// Drops what retention does not keep, and counts it.
     pub(super) fn trim(&mut self) -> usize {
+        let runs = self.records().map(|record| record.run).collect_vec();
         // Imported runs may be older than those stored before them.
-        let by_age = self.records().map(|record| &record.run).enumerate().sorted_by_key(|(_, run)| run.finished_at);
-        let (indices, runs): (Vec<_>, Vec<_>) = by_age.unzip();
+        let (indices, runs): (Vec<_>, Vec<_>) =
+            runs.iter().enumerate().sorted_by_key(|(_, run)| run.finished_at).unzip();
         let dropped: HashSet<_> =
             indices.into_iter().zip(retention::survivors(&runs)).filter(|pair| !pair.1).map(|pair| pair.0).collect();
-        let mut indices = 0..;
+        let mut first = 0;
         for chunk in &mut self.chunks {
-            let before = chunk.records.len();
-            chunk.records.retain(|_| indices.next().is_some_and(|index| !dropped.contains(&index)));
-            chunk.is_changed |= chunk.records.len() < before;
+            let indices = first..first + chunk.keys.len();
+            first = indices.end;
+            if indices.clone().any(|index| dropped.contains(&index)) {
+                let kept = chunk.records().into_iter().zip(indices).filter(|(_, index)| !dropped.contains(index));
+                chunk.replace(&kept.map(|(record, _)| record).collect_vec());
+            }
         }
         dropped.len()
     }
 
-    fn append(&mut self, records: impl IntoIterator<Item = Record>) {
-        let open = self.chunks.last().filter(|chunk| chunk.fault.is_none());
-        let mut bytes = open.map_or(CHUNK_BYTES, |chunk| chunk.records.iter().map(|record| record.line().len()).sum());
-        for record in records {
-            if bytes >= CHUNK_BYTES {
-                self.chunks.push(self.next_chunk());
-                bytes = 0;
+    fn keys(&self) -> impl Iterator<Item = &Key> {
+        self.chunks.iter().flat_map(|chunk| chunk.keys.iter())
+    }
+
+    fn append(&mut self, records: Vec<Record>) {
+        let mut records = records.into_iter().peekable();
+        while records.peek().is_some() {
+            let open = self.chunks.pop_if(|chunk| chunk.fault.is_none() && chunk.spec().records.len() < CHUNK_BYTES);
+            let mut chunk = open.unwrap_or_else(|| self.next_chunk());
+            let (mut held, mut bytes) = (chunk.records(), chunk.spec().records.len());
+            while let Some(record) = records.next_if(|_| bytes < CHUNK_BYTES) {
+                bytes += record.line().len();
+                held.push(record);
             }
-            bytes += record.line().len();
-            if let Some(chunk) = self.chunks.last_mut() {
-                chunk.records.push(record);
-                chunk.is_changed = true;
-            }
+            chunk.replace(&held);
+            self.chunks.push(chunk);
         }
     }
 
     fn next_chunk(&self) -> Chunk {
-        let number = |chunk: &Chunk| chunk.metadata.name.as_ref()?.rsplit_once('-')?.1.parse::<u32>().ok();
+        let number = |chunk: &Chunk| chunk.name().rsplit_once('-')?.1.parse::<u32>().ok();
         let next = self.chunks.iter().filter_map(number).max().map_or(0, |last| u64::from(last) + 1);
-        let metadata = ObjectMeta {
+        Chunk::empty(ObjectMeta {
             name: Some(format!("{}-{next:08}", self.profile)),
             labels: Some([(names::PROFILE.to_owned(), self.profile.clone())].into()),
             ..ObjectMeta::default()
-        };
-        Chunk { metadata, records: Vec::new(), fault: None, is_changed: true }
+        })
     }
 }
 
@@ -165,9 +209,22 @@ mod tests {
     fn an_attempt_is_recorded_once_however_often_it_is_put() {
         let mut archive = Archive::new("melt", Vec::new());
         for (id, peak) in [("a", 1), ("b", 2), ("a", 3)] {
-            archive.put(Record { run: run(Some(id), peak), origin: None, adopted: None });
+            archive.put(vec![run(Some(id), peak).into()]);
         }
         assert_eq!(peaks(&archive), [3, 2]);
+    }
+
+    #[test]
+    fn a_follower_learns_just_what_the_leader_recorded_and_starts_afresh_after_anything_else() {
+        let record =
+            |id: u64, peak| Record { origin: Some(Default::default()), ..run(Some(&id.to_string()), peak).into() };
+        let mut archive = Archive::new("melt", Vec::new());
+        archive.put((0..400).map(|id| record(id, 1)).collect());
+        let earlier = archive.clone();
+        let changes = archive.put([3].into_iter().chain(400..800).map(|id| record(id, 2)).collect());
+        assert_eq!((archive.recorded_since(&earlier), earlier.recorded_since(&archive)), (Some(changes), None));
+        archive.import(&[run(None, 1)]);
+        assert_eq!(archive.recorded_since(&earlier), None);
     }
 
     #[test]
@@ -195,7 +252,7 @@ mod tests {
         let record = |pod: i64| {
             let mut run = Run { finished_at: jiff::Timestamp::from_second(pod).ok(), ..run(Some(&pod.to_string()), 1) };
             run.setting.kind = pod.to_string();
-            Record { run, origin: None, adopted: None }
+            Record::from(run)
         };
         let (mut archive, pods) = (Archive::new("melt", Vec::new()), (0..50_000).map(record).collect_vec());
         for page in pods.chunks(5000) {
@@ -212,6 +269,6 @@ mod tests {
         archive.import(&(0..12_000).map(|peak| run(None, peak)).collect_vec());
         assert_eq!(archive.trim(), 2_999);
         assert_eq!(peaks(&archive), [0].into_iter().chain(3_000..12_000).collect_vec());
-        assert!(archive.chunks.iter().all(|chunk| record::encode(&chunk.records).records.len() < CHUNK_BYTES + 1024));
+        assert!(archive.chunks.iter().all(|chunk| chunk.spec().records.len() < CHUNK_BYTES + 1024));
     }
 }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
+use super::{Change, Record};
 use crate::data::{Outcome, Run};
 use crate::sizing::cpu::CpuModel;
 use crate::sizing::growth::MidRunModel;
@@ -13,20 +14,26 @@ use crate::sizing::runtime::{self, RuntimeModel};
 const LONGEST_KIND: usize = 200;
 
 /// How the models are fitted.
-#[derive(Debug, Clone, Copy, Default, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Methods {
     /// For memory.
     pub memory: memory::Policy,
-    /// For runtime.
-    pub runtime: runtime::Method,
+    /// For runtime. Absent where only sizes are wanted, as that model is by far the largest.
+    pub runtime: Option<runtime::Method>,
     /// Whether the profile adopts pods of several kinds.
     pub has_kinds: bool,
+}
+
+impl Default for Methods {
+    fn default() -> Self {
+        Self { memory: memory::Policy::default(), runtime: Some(runtime::Method::default()), has_kinds: false }
+    }
 }
 
 /// The models of one profile.
 #[derive(Debug, Clone)]
 pub struct Models {
-    pub(in crate::operator) methods: Methods,
+    methods: Methods,
     /// A run's peak, before it starts.
     pub memory: MemoryModel,
     /// Its runtime.
@@ -74,23 +81,26 @@ impl Models {
             cpu.observe(run);
             mid_run.observe(run);
         }
+        let timed = if methods.runtime.is_some() { &runs[..] } else { &[] };
         Self {
             methods,
             memory: MemoryModel::fit(&runs, methods.memory),
-            runtime: RuntimeModel::fit(&runs, methods.runtime),
+            runtime: RuntimeModel::fit(timed, methods.runtime.unwrap_or_default()),
             cpu,
             mid_run: Arc::new(mid_run),
             successes: runs.iter().filter(|run| run.outcome == Outcome::Succeeded).count(),
         }
     }
 
-    /// Learns from a run that has just been stored in place of `before`, if of anything.
-    pub(super) fn observe(&mut self, run: &Run, before: Option<&Run>) {
+    /// Learns from a run that has just been stored.
+    pub(super) fn observe(&mut self, Change { record: Record { run, .. }, before }: &Change) {
         if before.is_none() {
-            self.runtime.observe(run);
+            if self.methods.runtime.is_some() {
+                self.runtime.observe(run);
+            }
             self.successes += usize::from(run.outcome == Outcome::Succeeded);
         }
-        if before.is_none_or(|before| before.peak_memory_bytes != run.peak_memory_bytes) {
+        if before.as_ref().is_none_or(|before| before.run.peak_memory_bytes != run.peak_memory_bytes) {
             self.memory.observe(run);
             self.cpu.observe(run);
             Arc::make_mut(&mut self.mid_run).observe(run);

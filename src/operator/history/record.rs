@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::api::RunHistorySpec;
-use crate::data::Run;
+use crate::data::{Outcome, Run};
 use crate::usage::Target;
 
 const FORMAT: u32 = 1;
@@ -56,11 +56,53 @@ pub struct Origin {
     pub fault: Option<String>,
 }
 
+/// A record that has been stored, and what it took the place of.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Change {
+    /// As it is now.
+    pub record: Record,
+    /// Absent if the attempt is new.
+    pub before: Option<Record>,
+}
+
+impl Change {
+    /// Whether this is when a success got its peak.
+    pub fn is_newly_measured(&self) -> bool {
+        self.record.is_measured() && !self.before.as_ref().is_some_and(Record::is_measured)
+    }
+}
+
+impl From<Run> for Record {
+    fn from(run: Run) -> Self {
+        Self { run, origin: None, adopted: None }
+    }
+}
+
 impl Record {
-    /// The peak that was expected before the attempt ended.
-    pub fn predicted_peak_bytes(&self) -> Option<u64> {
+    /// Whether it is a success with a peak.
+    pub fn is_measured(&self) -> bool {
+        self.run.outcome == Outcome::Succeeded && self.run.peak_memory_bytes.is_some()
+    }
+
+    /// The relative error of the peak that was expected of a success.
+    pub fn memory_error(&self) -> Option<f64> {
         let adopted = || self.adopted.as_ref()?.predicted_peak_bytes;
-        self.origin.as_ref().map_or_else(adopted, |origin| origin.predicted_peak_bytes)
+        let predicted = self.origin.as_ref().map_or_else(adopted, |origin| origin.predicted_peak_bytes)?;
+        self.error(predicted as f64, self.run.peak_memory_bytes? as f64)
+    }
+
+    /// The same for its runtime.
+    pub fn runtime_error(&self) -> Option<f64> {
+        self.error(self.origin.as_ref()?.predicted_seconds?, self.run.runtime_seconds?)
+    }
+
+    fn error(&self, predicted: f64, actual: f64) -> Option<f64> {
+        (self.run.outcome == Outcome::Succeeded && actual > 0.0).then(|| (predicted / actual - 1.0).abs())
+    }
+
+    /// The bytes that it would have held without simsize. One that a cut size killed would not have been needed.
+    pub fn without_simsize(&self, held_bytes: u64, asked_bytes: u64) -> u64 {
+        if self.run.outcome == Outcome::Oom && held_bytes < asked_bytes { 0 } else { asked_bytes }
     }
 
     /// The record as a line of a chunk.
@@ -85,7 +127,7 @@ pub(super) fn decode(spec: &RunHistorySpec) -> Result<Vec<Record>, String> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::data::{Outcome, Value};
+    use crate::data::Value;
 
     const FORMAT_1: &str = include_str!("../../../tests/fixtures/history-format-1.jsonl");
 
@@ -94,8 +136,8 @@ mod tests {
         let stored = RunHistorySpec { format: 1, records: FORMAT_1.into() };
         let records = decode(&stored).unwrap();
         assert_eq!(encode(&records), stored);
-        assert_eq!(records[0].run.setting.parameters["cutoff"], Value::Number(2.5));
-        assert_eq!(records[0].run.setting.parameters["solver"], Value::Text("007".into()));
+        assert_eq!(records[0].run.setting.parameters[&"cutoff".into()], Value::Number(2.5));
+        assert_eq!(records[0].run.setting.parameters[&"solver".into()], Value::Text("007".into()));
         assert_eq!((records[1].run.outcome, &records[1].origin), (Outcome::Oom, &None));
     }
 

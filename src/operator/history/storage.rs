@@ -1,11 +1,11 @@
 //! Reads and writes a profile's RunHistory objects.
 
 use anyhow::{Context, Result};
-use kube::Api;
-use kube::api::{DeleteParams, ListParams, PostParams, Preconditions};
+use kube::api::{DeleteParams, ListParams, ObjectMeta, PostParams, Preconditions};
+use kube::{Api, ResourceExt};
 
-use super::archive::{Archive, Chunk};
-use super::record;
+use super::archive::Archive;
+use super::chunk::Chunk;
 use crate::api::{RunHistory, names};
 use crate::data::Run;
 use crate::operator::cluster::{is_race, unless_gone};
@@ -40,6 +40,16 @@ impl Storage {
         Ok(Archive::new(&self.profile, chunks.items))
     }
 
+    /// An archive with the chunks of these names as they are now.
+    pub(super) async fn reload(&self, archive: &Archive, chunks: &[String]) -> Result<Archive> {
+        let mut objects = Vec::new();
+        for name in chunks {
+            let object = self.api.get_opt(name).await.context("cannot read the history")?;
+            objects.extend(object.filter(|object| object.labels().get(names::PROFILE) == Some(&self.profile)));
+        }
+        Ok(archive.with(chunks, objects))
+    }
+
     /// Adds the runs that the history lacks.
     pub async fn import(&self, runs: &[Run]) -> Result<Imported> {
         let mut tries = 1;
@@ -62,7 +72,7 @@ impl Storage {
     /// Writes the chunks that changed, each only if no one else has changed it. After an error, load again.
     pub(super) async fn save(&self, archive: &mut Archive) -> Result<()> {
         // Old chunks are emptied last, so that an interruption drops nothing without its replacement being stored.
-        for chunk in archive.chunks.iter_mut().filter(|chunk| chunk.is_changed && !chunk.records.is_empty()) {
+        for chunk in archive.chunks.iter_mut().filter(|chunk| chunk.is_changed && !chunk.keys.is_empty()) {
             self.write(chunk).await.context("cannot write the history")?;
         }
         for chunk in archive.chunks.extract_if(.., |chunk| chunk.is_changed).collect::<Vec<_>>() {
@@ -72,12 +82,12 @@ impl Storage {
     }
 
     async fn write(&self, chunk: &mut Chunk) -> kube::Result<()> {
-        let object = RunHistory { metadata: chunk.metadata.clone(), spec: record::encode(&chunk.records) };
+        let object = RunHistory { metadata: chunk.metadata.clone(), spec: chunk.spec() };
         let written = match (&chunk.metadata.uid, &chunk.metadata.name) {
             (Some(_), Some(name)) => self.api.replace(name, &PostParams::default(), &object).await?,
             _ => self.api.create(&PostParams::default(), &object).await?,
         };
-        (chunk.metadata, chunk.is_changed) = (written.metadata, false);
+        (chunk.metadata, chunk.is_changed) = (ObjectMeta { managed_fields: None, ..written.metadata }, false);
         Ok(())
     }
 

@@ -4,20 +4,34 @@ use anyhow::{Context as _, Result};
 use futures::{StreamExt, TryStreamExt, stream};
 use k8s_openapi::api::batch::v1::Job;
 use kube::ResourceExt;
-use kube::api::DeleteParams;
+use kube::api::{DeleteParams, Patch, PatchParams};
+use serde_json::json;
 
 use super::attempt::Attempt;
 use super::ledger::Ledger;
 use super::manifest::Manifest;
 use super::observe::{Children, attempt_of};
 use super::settle::Frame;
-use crate::api::SimulationJob;
+use super::spec;
+use crate::api::{SimulationJob, names};
 use crate::launch::keys;
 use crate::operator::cluster::{Cluster, create_once, unless_gone};
 use crate::operator::fate::Obstacle;
 use crate::operator::{Context, release};
 
 const WRITES_AT_ONCE: usize = 8;
+
+/// Writes on a job what a backup of it needs to find its ledger again, unless that is there.
+pub async fn mark(cluster: &Cluster, job: &SimulationJob) -> Result<()> {
+    let identity = spec::identity(job);
+    if job.annotations().get(names::IDENTITY) != Some(&identity) {
+        let patch = json!({ "metadata": { "uid": job.uid(), "annotations": { names::IDENTITY: identity } } });
+        let api = cluster.api::<SimulationJob>(job);
+        let patched = api.patch_metadata(&job.name_any(), &PatchParams::default(), &Patch::Merge(patch)).await;
+        unless_gone(patched).context("cannot annotate the job")?;
+    }
+    Ok(())
+}
 
 /// Creates an attempt's Job and what its ranks need, or says why the API server will not have them.
 pub async fn create(

@@ -9,7 +9,7 @@ use roaring::RoaringBitmap;
 use serde::{Deserialize, Serialize};
 
 use super::attempt::{Attempt, Resize, Retry, Tries};
-use crate::data::Run;
+use crate::data::{Outcome, Run};
 use crate::operator::meter::Backlog;
 
 /// Everything about a sweep that must outlive the operator. Each run is in at most one of the first four fields.
@@ -51,15 +51,25 @@ pub(super) struct Totals {
 }
 
 impl Totals {
-    /// Counts the peak of a success.
-    pub fn add_use(&mut self, run: &Run) {
-        self.used_byte_seconds += run.peak_memory_bytes.unwrap_or_default() as f64 * pod_seconds(run);
+    /// Counts an attempt that has ended.
+    pub fn add(&mut self, run: &Run, template_bytes: u64) {
+        self.held_byte_seconds += run.requested_memory_bytes.unwrap_or_default() as f64 * run.pod_seconds();
+        if run.outcome == Outcome::Oom {
+            self.oom_kills += 1;
+        } else {
+            self.template_byte_seconds += template_bytes as f64 * run.pod_seconds();
+        }
+        if run.outcome == Outcome::Succeeded {
+            self.add_use(run, None);
+            self.unmeasured += u32::from(run.peak_memory_bytes.is_none());
+        }
     }
-}
 
-/// The time for which a run held one pod's memory, summed over its pods.
-pub(super) fn pod_seconds(run: &Run) -> f64 {
-    run.runtime_seconds.unwrap_or_default() * f64::from(run.setting.ranks.unwrap_or(1))
+    /// Counts the peak of a success, less what has been counted of it.
+    pub fn add_use(&mut self, run: &Run, counted_bytes: Option<u64>) {
+        let bytes = run.peak_memory_bytes.unwrap_or_default().saturating_sub(counted_bytes.unwrap_or_default());
+        self.used_byte_seconds += bytes as f64 * run.pod_seconds();
+    }
 }
 
 impl Ledger {

@@ -3,7 +3,8 @@
 //! ```text
 //! read     storage, observe        the ledger, and the Jobs and pods of its active attempts
 //! decide   judge, settle           how each attempt ended: its record, and the run's next step
-//!          order, pace, start      which runs go next, and how many; `sizer` gives each its size
+//!          order, pace, start      which runs go next, and how many, as `planner` keeps them
+//!          sizer, manifest         the size of each, and its Job
 //! write    storage, apply, status  records, then the ledger, then Jobs, then what users see
 //! ```
 
@@ -17,8 +18,10 @@ mod manifest;
 mod observe;
 mod order;
 mod pace;
+mod planner;
 mod reconcile;
 mod record;
+mod restore;
 mod settle;
 mod sizer;
 mod spec;
@@ -31,7 +34,7 @@ mod template;
 mod tests;
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -39,6 +42,7 @@ use jiff::Timestamp;
 use kube::core::DeserializeGuard;
 use kube::runtime::controller::Action;
 use kube::{Resource, ResourceExt};
+use parking_lot::Mutex;
 
 pub use attempt::Attempt;
 pub use ledger::Ledger;
@@ -66,13 +70,9 @@ const AFTER_ERROR: Duration = Duration::from_secs(5);
 struct Memos(Mutex<HashMap<Option<String>, Memo>>);
 
 impl Memos {
-    fn lock(&self) -> MutexGuard<'_, HashMap<Option<String>, Memo>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     /// A deleted job is not reconciled again, so its memo goes when another's is first made.
     fn take(&self, job: &SimulationJob, cluster: &Cluster) -> Memo {
-        let mut memos = self.lock();
+        let mut memos = self.0.lock();
         memos.remove(&job.metadata.uid).unwrap_or_else(|| {
             memos.retain(|uid, _| cluster.simulation_jobs.find(|job| job.meta().uid == *uid).is_some());
             Memo::default()
@@ -83,7 +83,7 @@ impl Memos {
 pub(super) async fn control(context: Arc<Context>, wakes: Wakes<DeserializeGuard<SimulationJob>>) {
     let memos = Arc::new(Memos::default());
     let jobs = context.cluster.simulation_jobs.clone();
-    wakes.drive(jobs, DEBOUNCE, |job| handle(job, memos.clone(), context.clone())).await;
+    wakes.drive(&context, jobs, DEBOUNCE, |job| handle(job, memos.clone(), context.clone())).await;
 }
 
 async fn handle(guarded: Arc<DeserializeGuard<SimulationJob>>, memos: Arc<Memos>, context: Arc<Context>) -> Action {
@@ -103,7 +103,10 @@ async fn handle(guarded: Arc<DeserializeGuard<SimulationJob>>, memos: Arc<Memos>
         Ok(None) => return Action::await_change(),
         Err(error) if is_race(&error) => AFTER_RACE,
         Err(error) => {
-            let refusal = error.downcast().unwrap_or_else(|error| Refusal::new("ApiError", describe(&error)));
+            let refusal = error.downcast().unwrap_or_else(|error| {
+                context.metrics.reconcile_errors::<SimulationJob>().inc();
+                Refusal::new("ApiError", describe(&error))
+            });
             let (status, notices) = status::refused(job, &refusal, Timestamp::now());
             if let Err(error) = report(&context.cluster, job, status, notices).await {
                 tracing::warn!(namespace = job.namespace(), name = job.name_any(), "{refusal}; {}", describe(&error));
@@ -111,7 +114,7 @@ async fn handle(guarded: Arc<DeserializeGuard<SimulationJob>>, memos: Arc<Memos>
             AFTER_ERROR
         }
     };
-    memos.lock().insert(job.uid(), memo);
+    memos.0.lock().insert(job.uid(), memo);
     Action::requeue(again)
 }
 

@@ -7,6 +7,7 @@ use super::ledger::Ledger;
 use super::order::Order;
 use super::record;
 use super::sizer::Sizer;
+use super::spec::Spec;
 use super::start::Census;
 use crate::api::Finish;
 use crate::operator::conditions::to_the_second;
@@ -18,6 +19,8 @@ const USUAL_OVERHEAD_SECONDS: f64 = 4.0;
 /// With nothing new to go on, a plan stands for this share of the time that it has left.
 const SHELF_LIFE_SHARE: f64 = 0.05;
 const SHORTEST_SHELF_LIFE_SECONDS: f64 = 10.0;
+/// However fast runs end, a plan stands this long.
+const REST_SECONDS: f64 = 1.0;
 
 /// A plan for the rest of a sweep.
 #[derive(Debug, Clone, PartialEq)]
@@ -27,6 +30,7 @@ pub struct Pace {
     pub outlook: Option<Outlook>,
     premise: Premise,
     stale_at: Timestamp,
+    rests_until: Timestamp,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -64,9 +68,15 @@ impl Pace {
             let delay = SignedDuration::try_from_secs_f64(seconds.min(1e10)).unwrap_or_default();
             now.saturating_add(delay).unwrap_or(now)
         };
-        let premise = Premise::of(ledger, sizer);
+        let (premise, rests_until) = (Premise::of(ledger, sizer), after(REST_SECONDS));
         let Some(work) = work(ledger, order, census, sizer) else {
-            return Self { parallelism: most, outlook: None, premise, stale_at: after(SHORTEST_SHELF_LIFE_SECONDS) };
+            return Self {
+                parallelism: most,
+                outlook: None,
+                premise,
+                rests_until,
+                stale_at: after(SHORTEST_SHELF_LIFE_SECONDS),
+            };
         };
 
         // When runs wait for room, the cluster sets the pace. Its room is that of the runs that are not waiting.
@@ -86,12 +96,19 @@ impl Pace {
                 meets_deadline: plan.meets_deadline,
             }),
             premise,
+            rests_until,
             stale_at: after((left.value * SHELF_LIFE_SHARE).max(SHORTEST_SHELF_LIFE_SECONDS)),
         }
     }
 
-    pub fn is_current(&self, ledger: &Ledger, sizer: Sizer) -> bool {
-        sizer.frame.now < self.stale_at && self.premise == Premise::of(ledger, sizer)
+    /// Whether it was made for this deadline and these bounds.
+    pub fn suits(&self, spec: &Spec) -> bool {
+        (self.premise.deadline, &self.premise.parallelism) == (spec.deadline, &spec.parallelism)
+    }
+
+    /// When it should be made again.
+    pub fn due_at(&self, ledger: &Ledger, sizer: Sizer) -> Timestamp {
+        if self.premise == Premise::of(ledger, sizer) { self.stale_at } else { self.rests_until }
     }
 }
 

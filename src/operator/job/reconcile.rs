@@ -8,30 +8,31 @@ use std::iter::repeat;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Context as _, Result, bail, ensure};
 use itertools::Itertools;
 use jiff::Timestamp;
 use kube::ResourceExt;
-use tokio::task::block_in_place;
 
 use super::judge::{Progress, Seen, judge};
 use super::ledger::Ledger;
 use super::observe::{Children, attempt_of};
-use super::order::Order;
-use super::pace::Pace;
+use super::planner::Planner;
 use super::settle::{Frame, Settled, settle};
 use super::sizer::Sizer;
 use super::spec::Spec;
-use super::start::{Census, start};
+use super::start::Census;
 use super::status::{self, Situation};
 use super::storage::Storage;
 use super::sweep::Sweep;
-use super::{apply, manifest, record, report};
+use super::{apply, manifest, record, report, restore};
 use crate::api::{Phase, SimulationJob, names};
 use crate::operator::Context;
+use crate::operator::cluster::Cluster;
 use crate::operator::conditions::Refusal;
 use crate::operator::fate::{Obstacle, Rank};
-use crate::operator::meter::Meter;
+use crate::operator::history::{Bookmark, Change, Methods, Models, Record, Shelf};
+use crate::operator::meter::{Measured, Meter};
+use crate::operator::metrics::Terms;
 use crate::operator::profile;
 use crate::operator::resize::{Resizable, Resizer};
 use crate::operator::resources::Room;
@@ -39,13 +40,15 @@ use crate::operator::resources::Room;
 /// Timeouts, back-offs and refused pods raise no event, so a sweep with any of them ahead is looked at this often.
 const WHILE_WAITING: Duration = Duration::from_secs(2);
 const WHILE_RUNNING: Duration = Duration::from_secs(20);
+/// Most runs are learnt from in far less. When one calls for a refit, the next is sized without it.
+const WAIT_FOR_MODELS: Duration = Duration::from_millis(50);
 
 /// What is remembered of a job between passes. All of it can be worked out again.
 #[derive(Default)]
 pub struct Memo {
     sweep: Option<Arc<Sweep>>,
-    order: Option<Order>,
-    pace: Option<Pace>,
+    planner: Planner,
+    bookmark: Option<Bookmark>,
     meter: Meter,
     /// Why the Jobs of these runs could not be created.
     refusals: BTreeMap<u32, Obstacle>,
@@ -59,12 +62,10 @@ pub async fn reconcile(job: &SimulationJob, memo: &mut Memo, context: &Context) 
     if has_ended(job, storage.ledger()) {
         return apply::tidy(cluster, &children, storage.ledger()).await.map(|()| None);
     }
-    if storage.ledger().is_none() && job.status.as_ref().is_some_and(|status| status.runs.total > 0) {
-        apply::tidy(cluster, &children, None).await?;
-        return Err(storage.lost_ledger().into());
-    }
-    let spec =
-        Spec::new(job, context.launcher.as_ref()).map_err(|error| Refusal::invalid_spec(format!("{error:#}")))?;
+    check_storage(job, &storage, &children, cluster).await?;
+    apply::mark(cluster, job).await?;
+    let spec = Spec::new(job, context.settings.launcher.as_ref())
+        .map_err(|error| Refusal::invalid_spec(format!("{error:#}")))?;
     let sweep = match &memo.sweep {
         Some(sweep) => sweep.clone(),
         None => memo.sweep.insert(Arc::new(storage.fix_sweep().await?)).clone(),
@@ -74,12 +75,16 @@ pub async fn reconcile(job: &SimulationJob, memo: &mut Memo, context: &Context) 
         Room::new(&spec.template.pod, &spec.template.sized, policy.memory, policy.cpu, &cluster.surroundings(job));
     let frame = Frame { spec: &spec, sweep: &sweep, room: &room, now };
     let mut ledger = storage.ledger().cloned().unwrap_or_else(|| Ledger::new(sweep.total()));
+    let history = || context.library.open(cluster, job, job.profile_name());
+    if storage.is_restored() {
+        restore::resume(&mut ledger, history().await?.archive().records(), frame);
+    }
     let mut seen = children.of_active(cluster, job, (&spec, &ledger), now).await?;
     for (run, seen) in seen.iter_mut().filter(|(_, seen)| seen.job.is_none()) {
         seen.refusal = memo.refusals.get(run).cloned();
     }
 
-    memo.order.iter_mut().for_each(|order| order.advance(&ledger));
+    memo.planner.advance(&ledger);
     ledger.retry_failed(job.annotations().get(names::RETRY), now);
     let (mut census, settled) = take_stock(&mut ledger, &seen, &children, frame);
     let (records, mut notices): (Vec<_>, Vec<_>) = settled.into_iter().map(|it| (it.record, it.notice)).unzip();
@@ -89,17 +94,11 @@ pub async fn reconcile(job: &SimulationJob, memo: &mut Memo, context: &Context) 
         record.run.observed.extend(context.resizer.landmarks(pods.filter_map(|pod| pod.metadata.uid.as_ref())));
     }
 
-    let mut shelf = context.library.open(cluster, job, job.profile_name()).await?;
-    for measured in memo.meter.collect(&mut ledger.to_measure, shelf.archive(), now) {
-        ledger.totals.add_use(&measured.run);
-        ledger.totals.unmeasured = ledger.totals.unmeasured.saturating_sub(1);
-        records.push(measured);
-    }
-    shelf.store(records).await?;
-    let models = shelf.models(policy.methods).await?;
-    drop(shelf);
+    let (changes, models) = memo.learn(history().await?, records, &mut ledger, policy.methods).await?;
+    let terms = Terms { oom_risk: policy.methods.memory.oom_risk, template_bytes: room.template.reserved_bytes() };
+    context.metrics.count(job, &changes, terms);
     let sizer = Sizer { frame, models: &models };
-    let pace = block_in_place(|| memo.plan(&mut ledger, &census, sizer));
+    memo.planner.start(&mut ledger, &census, sizer).await?;
     storage.save(&ledger).await?;
     offer_running_pods(&context.resizer, &ledger, &seen, sizer);
 
@@ -114,14 +113,15 @@ pub async fn reconcile(job: &SimulationJob, memo: &mut Memo, context: &Context) 
     let source = (context.prometheus.clone(), job.namespace().unwrap_or_default());
     memo.meter.ask(source, &ledger.to_measure, now, cluster.job_waker.later(job));
 
+    let pace = memo.planner.pace(&ledger, &census, sizer).context("the sweep has no plan")?;
     census.obstacles.extend(memo.refusals.clone());
     let situation = Situation {
         spec: &spec,
         ledger: &ledger,
         census: &census,
-        pace: &pace,
+        pace,
         undefined_variables: manifest::undefined_variables(&spec, &sweep),
-        prometheus_fault: context.health.prometheus_fault().or_else(|| memo.meter.fault.clone()),
+        prometheus_fault: context.health.report().prometheus_fault.or_else(|| memo.meter.fault.clone()),
     };
     let (status, news) = status::of(job, &situation, now);
     notices.extend(news.into_iter().map(Some));
@@ -129,20 +129,52 @@ pub async fn reconcile(job: &SimulationJob, memo: &mut Memo, context: &Context) 
 
     let is_waiting = census.running.len() < ledger.active.len()
         || (!ledger.retries.is_empty() && !spec.is_suspended)
+        || pace.due_at(&ledger, sizer) < now.checked_add(WHILE_WAITING)?
         || ledger.to_measure.is_due_by(now.checked_add(WHILE_RUNNING)?);
     Ok(Some(if is_waiting { WHILE_WAITING } else { WHILE_RUNNING }))
 }
 
 impl Memo {
-    /// Brings the order and the pace up to date, and starts what they allow.
-    fn plan(&mut self, ledger: &mut Ledger, census: &Census, sizer: Sizer) -> Pace {
-        self.order.take_if(|order| !order.is_current(sizer.models.successes));
-        let order = self.order.get_or_insert_with(|| Order::new(ledger, sizer));
-        self.pace.take_if(|pace| !pace.is_current(ledger, sizer));
-        let pace = self.pace.get_or_insert_with(|| Pace::new(ledger, order, census, sizer));
-        start(ledger, order, census, pace.parallelism, sizer);
-        pace.clone()
+    /// Stores the records of ended attempts and what Prometheus has measured since, and gives the models.
+    async fn learn(
+        &mut self,
+        mut shelf: Shelf,
+        mut records: Vec<Record>,
+        ledger: &mut Ledger,
+        methods: Methods,
+    ) -> Result<(Vec<Change>, Arc<Models>)> {
+        for Measured { record, early_bytes } in
+            self.meter.collect(&mut ledger.to_measure, shelf.archive(), Timestamp::now())
+        {
+            ledger.totals.add_use(&record.run, early_bytes);
+            ledger.totals.unmeasured = ledger.totals.unmeasured.saturating_sub(early_bytes.is_none().into());
+            records.push(record);
+        }
+        let changes = shelf.store(records).await?;
+        let learning = shelf.models(methods);
+        self.bookmark = Some(shelf.bookmark());
+        drop(shelf);
+        let patience = if changes.is_empty() { Duration::ZERO } else { WAIT_FOR_MODELS };
+        Ok((changes, learning.within(patience).await?))
     }
+}
+
+/// Refuses a job whose stored state is not all there.
+async fn check_storage(
+    job: &SimulationJob,
+    storage: &Storage<'_>,
+    children: &Children,
+    cluster: &Cluster,
+) -> Result<()> {
+    if storage.is_restored() {
+        let age = job.creation_timestamp().map(|created| Timestamp::now().duration_since(created.0));
+        let wait = "It comes from a backup, and waits a moment for the rest of that";
+        ensure!(age.is_none_or(|age| age > restore::WAIT_FOR_THE_REST), Refusal::new("Restoring", wait));
+    } else if storage.ledger().is_none() && job.status.as_ref().is_some_and(|status| status.runs.total > 0) {
+        apply::tidy(cluster, children, None).await?;
+        bail!(storage.lost_ledger());
+    }
+    Ok(())
 }
 
 /// Whether the job's status says that it has ended, and nothing has changed that could take it further.

@@ -4,7 +4,7 @@ use jiff::{SignedDuration, Timestamp};
 
 use super::attempt::{Attempt, Resize, Retry};
 use super::judge::{Evidence, Verdict};
-use super::ledger::{Ledger, pod_seconds, push_bounded};
+use super::ledger::{Ledger, push_bounded};
 use super::record;
 use super::spec::Spec;
 use super::sweep::Sweep;
@@ -149,19 +149,11 @@ fn setback(attempt: &Attempt, verdict: &Verdict, evidence: &Evidence, frame: Fra
 }
 
 fn count(ledger: &mut Ledger, Record { run, .. }: &Record, evidence: &Evidence, frame: Frame) {
-    let (totals, pod_seconds) = (&mut ledger.totals, pod_seconds(run));
-    totals.held_byte_seconds += run.requested_memory_bytes.unwrap_or_default() as f64 * pod_seconds;
-    if run.outcome == Outcome::Oom {
-        totals.oom_kills += 1;
-    } else {
-        totals.template_byte_seconds += frame.room.template.reserved_bytes() as f64 * pod_seconds;
-    }
+    ledger.totals.add(run, frame.room.template.reserved_bytes());
     ledger.last_ended_at = Some(frame.now);
     if run.outcome != Outcome::Succeeded {
         return;
     }
-    totals.add_use(run);
-    totals.unmeasured += u32::from(run.peak_memory_bytes.is_none());
     if let Some((scheduled_at, runtime)) = evidence.scheduled_at.zip(run.runtime_seconds) {
         let overhead =
             (frame.now.duration_since(scheduled_at).as_secs_f64() - runtime).clamp(0.0, LONGEST_OVERHEAD_SECONDS);

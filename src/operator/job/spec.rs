@@ -10,12 +10,13 @@ use kube::{Resource, ResourceExt};
 use sha2::{Digest, Sha256};
 
 use super::template::Template;
-use crate::api::{self, File, JobMetadata, Period, SimulationJob};
+use crate::api::{self, File, JobMetadata, Period, SimulationJob, names};
 use crate::data::duration;
 use crate::launch::contract::Mode;
 use crate::operator::LauncherImage;
 use crate::sizing::shape::Goal;
 
+const ID_LENGTH: usize = 8;
 const DEFAULT_PARALLELISM: u32 = 10;
 const DEFAULT_RETRIES: u32 = 2;
 const DEFAULT_START_TIMEOUT: Duration = Duration::from_secs(600);
@@ -49,7 +50,23 @@ pub struct Spec {
 
 /// Tells a SimulationJob from an earlier one of the same name, whose Jobs and pods may still be there.
 pub fn sweep_id(job: &impl Resource) -> String {
-    job.meta().uid.iter().flat_map(|uid| uid.chars()).take(8).collect()
+    restored_id(job).unwrap_or_else(|| own_id(job))
+}
+
+/// The id that a job had before it was restored from a backup. A copy under another name is a sweep of its own.
+pub fn restored_id(job: &impl Resource) -> Option<String> {
+    let (name, id) = job.annotations().get(names::IDENTITY)?.split_once('/')?;
+    let is_id = id.len() == ID_LENGTH && id.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'));
+    (is_id && name == job.name_any() && id != own_id(job)).then(|| id.to_owned())
+}
+
+/// The annotation that [`restored_id`] reads.
+pub fn identity(job: &impl Resource) -> String {
+    format!("{}/{}", job.name_any(), sweep_id(job))
+}
+
+fn own_id(job: &impl Resource) -> String {
+    job.meta().uid.iter().flat_map(|uid| uid.chars()).take(ID_LENGTH).collect()
 }
 
 impl Spec {

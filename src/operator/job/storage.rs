@@ -8,12 +8,13 @@ use flate2::read::GzDecoder;
 use flate2::write::GzEncoder;
 use k8s_openapi::ByteString;
 use k8s_openapi::api::core::v1::ConfigMap;
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::OwnerReference;
 use kube::api::{ObjectMeta, PostParams};
 use kube::{Api, Client, Resource, ResourceExt};
 use tokio::task::spawn_blocking;
 
 use super::ledger::Ledger;
-use super::spec::sweep_id;
+use super::spec::{restored_id, sweep_id};
 use super::sweep::Sweep;
 use crate::api::{ConfigMapKey, SimulationJob, names};
 use crate::operator::cluster::api_beside;
@@ -54,16 +55,25 @@ impl<'a> Storage<'a> {
         self.stored.as_ref().map(|(ledger, _)| ledger)
     }
 
+    /// Whether the job comes from a backup, and has yet to make a ledger its own.
+    pub(super) fn is_restored(&self) -> bool {
+        restored_id(self.job).is_some() && !self.stored.as_ref().is_some_and(|(_, metadata)| self.owns(metadata))
+    }
+
+    fn owns(&self, metadata: &ObjectMeta) -> bool {
+        metadata.owner_references.iter().flatten().any(|owner| Some(&owner.uid) == self.job.metadata.uid.as_ref())
+    }
+
     /// Writes the ledger if it differs, and only if no one else has written it since it was read.
     pub(super) async fn save(&mut self, ledger: &Ledger) -> Result<()> {
-        if self.ledger() == Some(ledger) {
+        if self.ledger() == Some(ledger) && !self.is_restored() {
             return Ok(());
         }
         let name = ledger_name(self.job);
         let mut object = self.owned(name.clone(), LEDGER_KEY, encode(ledger)?);
         let written = match &self.stored {
             Some((_, metadata)) => {
-                object.metadata = metadata.clone();
+                object.metadata = ObjectMeta { owner_references: object.metadata.owner_references, ..metadata.clone() };
                 self.api.replace(&name, &PostParams::default(), &object).await
             }
             None => self.api.create(&PostParams::default(), &object).await,
@@ -76,27 +86,36 @@ impl<'a> Storage<'a> {
     pub(super) async fn fix_sweep(&self) -> Result<Sweep> {
         let (sweep, copy) = self.read_sweep().await?;
         if let Some(copy) = copy {
-            self.api.create(&PostParams::default(), &copy).await.context("cannot keep a copy of the sweep")?;
+            let written = match copy.metadata.uid {
+                Some(_) => self.api.replace(&copy.name_any(), &PostParams::default(), &copy).await,
+                None => self.api.create(&PostParams::default(), &copy).await,
+            };
+            written.context("cannot keep a copy of the sweep")?;
         }
         Ok(sweep)
     }
 
-    /// The job's sweep, and the copy of its file if that has yet to be stored.
+    /// The job's sweep, and the copy of its file if the job has yet to store or own that.
     pub async fn read_sweep(&self) -> Result<(Sweep, Option<ConfigMap>)> {
         let spec = self.job.spec.sweep.clone().unwrap_or_default();
-        let copy_name = format!("{}-sweep", ledger_name(self.job));
-        let (csv, is_copied) = match &spec.config_map {
-            None => (None, true),
-            Some(source) => match self.api.get_opt(&copy_name).await.context("cannot read the sweep")? {
-                Some(copy) => (Some(content(&copy, SWEEP_KEY).unwrap_or_default().to_vec()), true),
-                None if self.stored.is_some() => return Err(lost(&copy_name).into()),
-                None => (Some(self.source_file(source).await?), false),
+        let name = format!("{}-sweep", ledger_name(self.job));
+        let mut copy = match &spec.config_map {
+            None => None,
+            Some(source) => match self.api.get_opt(&name).await.context("cannot read the sweep")? {
+                Some(copy) => Some(copy),
+                None if self.stored.is_some() => return Err(lost(&name).into()),
+                None => {
+                    let copy = self.owned(name, SWEEP_KEY, self.source_file(source).await?);
+                    Some(ConfigMap { immutable: Some(true), ..copy })
+                }
             },
         };
-        let (sweep, csv) = spawn_blocking(move || (Sweep::new(&spec, csv.as_deref()), csv)).await?;
+        let csv = copy.as_ref().map(|copy| content(copy, SWEEP_KEY).unwrap_or_default().to_vec());
+        let sweep = spawn_blocking(move || Sweep::new(&spec, csv.as_deref())).await?;
         let sweep = sweep.map_err(|error| Refusal::invalid_spec(format!("spec.sweep: {error:#}")))?;
-        let copy = |csv| ConfigMap { immutable: Some(true), ..self.owned(copy_name, SWEEP_KEY, csv) };
-        Ok((sweep, csv.filter(|_| !is_copied).map(copy)))
+        copy.take_if(|copy| copy.metadata.uid.is_some() && self.owns(&copy.metadata));
+        copy.iter_mut().for_each(|copy| copy.metadata.owner_references = self.owner());
+        Ok((sweep, copy))
     }
 
     /// Why a sweep that has begun cannot go on without its ledger.
@@ -111,11 +130,15 @@ impl<'a> Storage<'a> {
         Ok(content(&source, key).ok_or_else(|| missing(format!("ConfigMap {name} has no key {key}")))?.to_vec())
     }
 
+    fn owner(&self) -> Option<Vec<OwnerReference>> {
+        self.job.controller_owner_ref(&()).map(|owner| vec![owner])
+    }
+
     fn owned(&self, name: String, key: &str, bytes: Vec<u8>) -> ConfigMap {
         let metadata = ObjectMeta {
             name: Some(name),
             labels: Some([(names::JOB.into(), self.job.name_any())].into()),
-            owner_references: Some(self.job.controller_owner_ref(&()).into_iter().collect()),
+            owner_references: self.owner(),
             ..ObjectMeta::default()
         };
         ConfigMap { metadata, binary_data: Some([(key.into(), ByteString(bytes))].into()), ..ConfigMap::default() }

@@ -248,6 +248,6 @@ mod tests {
         let sweep = sweep(json!({ "list": [run], "ignore": ["out"] })).unwrap();
         assert_eq!(sweep.values(0).count(), 5);
         assert_eq!(sweep.parameters(0).keys().collect_vec(), ["deck", "max_tokens"]);
-        assert!(sweep.parameters(0)["deck"].to_string().starts_with("sha256:"));
+        assert!(sweep.parameters(0)[&"deck".into()].to_string().starts_with("sha256:"));
     }
 }

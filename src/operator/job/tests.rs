@@ -45,7 +45,7 @@ fn play(
             }
         }
         let census = Census { running: ledger.active.keys().map(|&run| (run, at(0))).collect(), ..Census::default() };
-        let order = Order::new(&ledger, sizer);
+        let order = Order::draft(&ledger, sizer)();
         start(&mut ledger, &order, &census, most, sizer);
         assert!(ledger.active.len() <= most as usize);
         if ledger.is_over(fixture.spec.max_failed_runs) {
@@ -153,7 +153,7 @@ fn a_retry_waits_until_the_last_attempts_pod_is_dead() {
     let (mut ledger, sizer) = (Ledger::new(1), fixture.sizer(0));
     ledger.start(fixture.first_attempt());
     settle(&mut ledger, 0, &Verdict::Disrupted("drain".into()), &Evidence::default(), sizer.frame);
-    let order = Order::new(&ledger, sizer);
+    let order = Order::draft(&ledger, sizer)();
     start(&mut ledger, &order, &Census { with_live_pods: [0].into(), ..Census::default() }, 1, sizer);
     assert!(ledger.active.is_empty());
     start(&mut ledger, &order, &Census::default(), 1, sizer);

@@ -1,12 +1,12 @@
 //! Gives new runs their preferred nodes.
 
 use std::collections::BTreeMap;
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use jiff::Timestamp;
 use k8s_openapi::api::core::v1::{NodeSelectorRequirement, NodeSelectorTerm, PodSpec, PreferredSchedulingTerm};
 use kube::ResourceExt;
 use kube::runtime::reflector::ObjectRef;
+use parking_lot::Mutex;
 
 use super::round::Round;
 use crate::api::{LoadPolicy, Mode};
@@ -20,7 +20,7 @@ pub struct Placements(Mutex<BTreeMap<String, (Rota, i64)>>);
 
 impl Placements {
     pub(super) fn reweigh(&self, policy: &LoadPolicy, round: &Round, stale_at: i64) {
-        let mut all = self.lock();
+        let mut all = self.0.lock();
         let entry = all.entry(policy.name_any()).or_default();
         let most_cores = round.nodes.iter().map(|node| node.cores).fold(1.0, f64::max);
         entry.0.reweigh(round.nodes.iter().map(|node| (node.name.clone(), node.weight)), most_cores);
@@ -44,7 +44,7 @@ impl Placements {
         };
         let may_take =
             |name: &str| cluster.nodes.get(&ObjectRef::new(name)).is_some_and(|node| is_eligible(&node, pod));
-        let mut all = self.lock();
+        let mut all = self.0.lock();
         all.retain(|name, (_, stale_at)| now.as_second() < *stale_at && applies(name));
         let Some(node) = all.values_mut().find_map(|(rota, _)| rota.next(cores, may_take)) else { return };
 
@@ -57,9 +57,5 @@ impl Placements {
         let affinity = pod.affinity.get_or_insert_default().node_affinity.get_or_insert_default();
         affinity.preferred_during_scheduling_ignored_during_execution =
             Some(vec![PreferredSchedulingTerm { preference, weight: 100 }]);
-    }
-
-    fn lock(&self) -> MutexGuard<'_, BTreeMap<String, (Rota, i64)>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -1,7 +1,7 @@
 //! The SimulationPool controller, which has workers ready ahead of their demand.
 
 mod in_place;
-mod published;
+mod new_pods;
 mod rivals;
 mod sizes;
 mod spec;
@@ -13,7 +13,7 @@ mod workers;
 use anyhow::Result;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::Condition;
 
-pub use published::{NewPods, metrics};
+pub use new_pods::NewPods;
 
 use super::conditions::Refusal;
 use super::periodic::{self, DEFAULT_INTERVAL_SECONDS, Periodic, Ready, Turn};

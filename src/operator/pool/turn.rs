@@ -13,7 +13,7 @@ use super::sizes::Peaks;
 use super::spec::{Sizing, Spec};
 use super::target::{self, Target};
 use super::timeline::{self, Timeline};
-use super::workers::{Cores, Reading, StartUps, Workers};
+use super::workers::{self, Cores, Reading, StartUps, Workers};
 use crate::api::{SimulationPool, SimulationPoolStatus, TargetRef};
 use crate::data::duration;
 use crate::forecast::replicas::{Rules, Scaler, Situation};
@@ -121,7 +121,10 @@ impl PoolTurn<'_> {
         };
         match answers.await {
             Ok((cores, gauge)) => {
-                let reading = Workers { spec: self.spec, pods: &target.pods, cores: &cores }.read(gauge);
+                let mut reading =
+                    Workers { spec: self.spec, pods: &target.pods, cores: &cores }.read(gauge.map(|it| it.value));
+                // Part of the demand is enough to scale up by, and never down.
+                reading.iter_mut().filter(|_| gauge.is_some_and(|it| it.is_partial)).for_each(|it| it.busy = u32::MAX);
                 (cores, reading)
             }
             Err(error) => {
@@ -198,9 +201,14 @@ impl PoolTurn<'_> {
                 .latest(&self.namespace(), container, &pod_names(target))
                 .await
                 .unwrap_or_default();
+            let is_sampled = |pod: String| moments.contains_key(&pod) && cores.contains_key(&pod);
+            let is_whole = workers::ready(&target.pods).map(ResourceExt::name_any).all(is_sampled);
             let bytes = moments.values().map(|moment| moment.memory_bytes).reduce(f64::max);
             let cores = cores.values().filter_map(|pod| pod.get(container).copied()).reduce(f64::max);
-            cores.zip(bytes).into_iter().for_each(|(cores, bytes)| peaks.record(cores, bytes));
+            // The one that is missing may be the one at work.
+            if is_whole && let Some((cores, bytes)) = cores.zip(bytes) {
+                peaks.record(cores, bytes);
+            }
         }
         self.status.requests = peaks.requests(self.status.requests);
         match self.status.requests.filter(|_| self.spec.applies) {

@@ -83,7 +83,7 @@ impl Workers<'_> {
     }
 
     pub fn ready(&self) -> impl Iterator<Item = &Pod> {
-        self.pods.iter().filter(|pod| ready_after_seconds(pod).is_some())
+        ready(self.pods)
     }
 
     /// Annotations that have a ReplicaSet remove idle pods first. A cost that the pod's owner has set stays.
@@ -115,6 +115,10 @@ impl Workers<'_> {
         });
         (each.clone().filter_map(|cpu| cpu.request).sum1(), each.map(|cpu| cpu.limit).sum())
     }
+}
+
+pub fn ready(pods: &[Pod]) -> impl Iterator<Item = &Pod> {
+    pods.iter().filter(|pod| ready_after_seconds(pod).is_some())
 }
 
 fn ready_after_seconds(pod: &Pod) -> Option<f64> {

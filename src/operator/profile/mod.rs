@@ -13,6 +13,7 @@ use kube::ResourceExt;
 use kube::core::DeserializeGuard;
 use kube::runtime::controller::Action;
 use kube::runtime::reflector::ObjectRef;
+use tokio::task::block_in_place;
 
 pub use policy::Policy;
 
@@ -22,11 +23,14 @@ use super::conditions::Refusal;
 use super::wake::Wakes;
 use crate::api::{SimulationJob, SizingProfile, SizingProfileSpec};
 
-const DEBOUNCE: Duration = Duration::from_millis(500);
+/// A status is made from the whole history.
+const DEBOUNCE: Duration = Duration::from_secs(1);
 const RETRY_AFTER: Duration = Duration::from_secs(10);
 
 pub async fn control(context: Arc<Context>, wakes: Wakes<DeserializeGuard<SizingProfile>>) {
-    wakes.drive(context.cluster.profiles.clone(), DEBOUNCE, |profile| reconcile(profile, context.clone())).await;
+    wakes
+        .drive(&context, context.cluster.profiles.clone(), DEBOUNCE, |profile| reconcile(profile, context.clone()))
+        .await;
 }
 
 async fn reconcile(profile: Arc<DeserializeGuard<SizingProfile>>, context: Arc<Context>) -> Action {
@@ -35,6 +39,7 @@ async fn reconcile(profile: Arc<DeserializeGuard<SizingProfile>>, context: Arc<C
     match report(profile, &context).await {
         Ok(()) => Action::await_change(),
         Err(error) => {
+            context.metrics.reconcile_errors::<SizingProfile>().inc();
             tracing::warn!(namespace = profile.namespace(), name = profile.name_any(), "{}", describe(&error));
             Action::requeue(RETRY_AFTER)
         }
@@ -42,19 +47,19 @@ async fn reconcile(profile: Arc<DeserializeGuard<SizingProfile>>, context: Arc<C
 }
 
 async fn report(profile: &SizingProfile, context: &Context) -> Result<()> {
+    let health = context.health.report();
     let operator = status::Operator {
-        prometheus_fault: context.health.prometheus_fault(),
-        webhook_fault: match context.webhook {
+        prometheus_fault: health.prometheus_fault,
+        webhook_fault: match context.settings.webhook {
             _ if context.advisors.is_exempt(&profile.namespace().unwrap_or_default()) => {
                 Some("pods of kube-system and of simsize's own namespace are never changed".into())
             }
             None => Some("the operator runs without its webhook".into()),
-            Some(_) => context.health.webhook_fault(),
+            Some(_) => health.webhook_fault,
         },
     };
-    let shelf = context.library.open(&context.cluster, profile, &profile.name_any()).await?;
-    let (status, notices) = status::of(profile, shelf.archive(), &operator, Timestamp::now());
-    drop(shelf);
+    let archive = context.library.open(&context.cluster, profile, &profile.name_any()).await?.archive().clone();
+    let (status, notices) = block_in_place(|| status::of(profile, &archive, &operator, Timestamp::now()));
     if profile.status.as_ref() != Some(&status) {
         context.cluster.write_status(profile, &status).await?;
     }

@@ -39,7 +39,7 @@ impl TryFrom<&SizingProfileSpec> for Policy {
                 oom_risk: memory.oom_risk_percent.map_or(memory::Policy::default().oom_risk, |percent| percent / 100.0),
                 method: memory.method.as_deref().map(str::parse).transpose()?.unwrap_or_default(),
             },
-            runtime: runtime_method.map(str::parse).transpose()?.unwrap_or_default(),
+            runtime: Some(runtime_method.map(str::parse).transpose()?.unwrap_or_default()),
             has_kinds: spec.adopt.as_ref().is_some_and(|adopt| !adopt.group_by.is_empty()),
         };
         Ok(Self { methods, memory: Wishes::of_memory(memory.min, memory.max)?, cpu: Wishes::of_cpu(cpu.min, cpu.max)? })

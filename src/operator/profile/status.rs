@@ -3,12 +3,13 @@
 use itertools::Itertools;
 use jiff::Timestamp;
 
-use super::{Policy, savings};
+use super::Policy;
+use super::savings::Savings;
 use crate::api::{SizingProfile, SizingProfileStatus};
 use crate::data::Outcome;
 use crate::operator::adopt::Rules;
 use crate::operator::conditions::{Conditions, Notice, Topic};
-use crate::operator::history::{Archive, Record};
+use crate::operator::history::Archive;
 
 const PREDICTIONS_SCORED: usize = 100;
 
@@ -52,25 +53,28 @@ pub fn of(
     }
     let (conditions, notices) = conditions.finish();
 
-    let ended = |outcome| archive.records().filter(move |record| record.run.outcome == outcome);
-    let error_percent = |predicted_and_actual: fn(&Record) -> Option<(f64, f64)>| {
-        let pairs = ended(Outcome::Succeeded).rev().filter_map(predicted_and_actual).filter(|pair| pair.1 > 0.0);
-        let errors = pairs.take(PREDICTIONS_SCORED).map(|(guess, actual)| (guess / actual - 1.0).abs()).collect_vec();
-        (!errors.is_empty()).then(|| (1000.0 * errors.iter().sum::<f64>() / errors.len() as f64).round() / 10.0)
-    };
+    let (mut status, mut savings) = (SizingProfileStatus::default(), Savings::default());
+    let (mut memory_errors, mut runtime_errors) = (Vec::new(), Vec::new());
+    for record in archive.records().rev() {
+        status.attempts += 1;
+        status.measured += u32::from(record.is_measured());
+        status.oom_kills += u32::from(record.run.outcome == Outcome::Oom);
+        memory_errors.extend(record.memory_error());
+        runtime_errors.extend(record.runtime_error());
+        savings.add(&record);
+    }
     let status = SizingProfileStatus {
-        attempts: archive.records().count() as u32,
-        measured: ended(Outcome::Succeeded).filter(|record| record.run.peak_memory_bytes.is_some()).count() as u32,
-        oom_kills: ended(Outcome::Oom).count() as u32,
-        memory_error_percent: error_percent(|record| {
-            Some((record.predicted_peak_bytes()? as f64, record.run.peak_memory_bytes? as f64))
-        }),
-        runtime_error_percent: error_percent(|record| {
-            record.origin.as_ref()?.predicted_seconds.zip(record.run.runtime_seconds)
-        }),
-        adopted: savings::of(archive.records()),
+        memory_error_percent: recent_percent(&memory_errors),
+        runtime_error_percent: recent_percent(&runtime_errors),
+        adopted: savings.totals(),
         conditions,
         observed_generation: profile.metadata.generation,
+        ..status
     };
     (status, notices)
+}
+
+fn recent_percent(newest_first: &[f64]) -> Option<f64> {
+    let errors = &newest_first[..newest_first.len().min(PREDICTIONS_SCORED)];
+    (!errors.is_empty()).then(|| (1000.0 * errors.iter().sum::<f64>() / errors.len() as f64).round() / 10.0)
 }

@@ -3,7 +3,7 @@
 mod plan;
 
 use std::collections::{BTreeMap, HashMap};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
 use itertools::Itertools;
@@ -11,6 +11,7 @@ use jiff::{SignedDuration, Timestamp};
 use k8s_openapi::api::core::v1::{Pod, ResourceRequirements};
 use kube::ResourceExt;
 use kube::api::{Patch, PatchParams};
+use parking_lot::Mutex;
 use serde_json::json;
 use tokio::time::{Instant, sleep};
 
@@ -25,11 +26,15 @@ pub use plan::{Step, obstacle, unsettled};
 use plan::{Wish, plan};
 
 const SHORTEST_PAUSE: Duration = Duration::from_secs(1);
-/// With many pods the pause grows, so that Prometheus spends no more than a tenth of its time on this.
+const LONGEST_PAUSE: Duration = Duration::from_secs(15);
+/// With many pods the pause grows, so that neither the operator nor Prometheus spends much of its time on this.
+const PAUSE_A_POD: Duration = Duration::from_millis(3);
 const PAUSE_OVER_WORK: u32 = 10;
 /// Owners offer their pods far more often than this, and record them within it once they end.
 const FORGET_AFTER: SignedDuration = SignedDuration::from_secs(90);
 const PAUSE_AFTER_REFUSAL: SignedDuration = SignedDuration::from_secs(30);
+/// For this long after a restart, the dead container's larger CPU counter hides the new one's.
+const OLD_SERIES_LINGER_SECONDS: f64 = 150.0;
 
 /// A running pod to follow.
 pub struct Resizable {
@@ -66,7 +71,7 @@ struct Followed {
 impl Resizer {
     /// Follows these pods, or brings what is known of them up to date. Those not running are left out.
     pub fn offer(&self, pods: Vec<Resizable>) {
-        let (mut all, now) = (self.lock(), Timestamp::now());
+        let (mut all, now) = (self.0.lock(), Timestamp::now());
         for offer in pods {
             let started_at = Rank { pod: &offer.pod, container: &offer.container }.started_at();
             let (Some(uid), Some(started_at)) = (offer.pod.uid(), started_at) else { continue };
@@ -92,18 +97,14 @@ impl Resizer {
 
     /// How a run went along, for its record: for several pods, the most of each number.
     pub fn landmarks<'a>(&self, uids: impl IntoIterator<Item = &'a String>) -> BTreeMap<String, f64> {
-        let all = self.lock();
+        let all = self.0.lock();
         let each = uids.into_iter().filter_map(|uid| all.get(uid)).flat_map(|pod| pod.trace.landmarks());
         each.into_grouping_map().reduce(|a, _, b| a.max(b)).into_iter().collect()
     }
 
-    fn lock(&self) -> MutexGuard<'_, HashMap<String, Followed>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     /// The names of the pods to sample, by namespace and container.
     fn due(&self, now: Timestamp) -> HashMap<(String, String), Vec<String>> {
-        let mut all = self.lock();
+        let mut all = self.0.lock();
         all.retain(|_, pod| now.duration_since(pod.offered_at) < FORGET_AFTER);
         let offers = all.values().filter(|pod| pod.is_fresh(now)).map(|pod| &pod.offer);
         offers
@@ -113,7 +114,7 @@ impl Resizer {
 
     /// Takes new samples in, and gives the pods to act on.
     fn decide(&self, moments: &HashMap<(String, String), Moment>, now: Timestamp) -> Vec<(Arc<Pod>, String, Step)> {
-        let mut all = self.lock();
+        let mut all = self.0.lock();
         let steps = all.values_mut().filter(|pod| pod.is_fresh(now)).filter_map(|followed| {
             let pod = followed.offer.pod.clone();
             moments.get(&(pod.namespace()?, pod.name_any())).inspect(|moment| followed.take_in(moment));
@@ -123,7 +124,7 @@ impl Resizer {
     }
 
     fn update(&self, pod: &Pod, change: impl FnOnce(&mut Followed)) {
-        self.lock().get_mut(&pod.uid().unwrap_or_default()).map(change);
+        self.0.lock().get_mut(&pod.uid().unwrap_or_default()).map(change);
     }
 }
 
@@ -137,6 +138,8 @@ impl Followed {
         let seconds = moment.unix_seconds - self.started_at.as_second() as f64;
         if seconds > self.sampled_at {
             let Moment { memory_bytes, cpu_seconds, io_bytes, network_bytes, .. } = *moment;
+            let has_restarted = Rank { pod: &self.offer.pod, container: &self.offer.container }.has_restarted();
+            let cpu_seconds = cpu_seconds.filter(|_| !has_restarted || seconds > OLD_SERIES_LINGER_SECONDS);
             self.trace.push(Sample { seconds, memory_bytes, cpu_seconds, io_bytes, network_bytes });
             (self.sampled_at, self.has_news) = (seconds, true);
             self.highest_bytes = self.highest_bytes.max(memory_bytes);
@@ -165,7 +168,9 @@ impl Followed {
         };
         let step = plan(pod, container, bounds.as_ref()?, now, wish);
         self.is_given_up |= matches!(step, Step::Skip(_) | Step::TakeBack { is_final: true, .. });
-        (step != Step::Hold).then_some(step)
+        // Kubernetes 1.33 refuses to take a limit back, and is not asked again every second.
+        let is_resting = matches!(step, Step::TakeBack { .. }) && now < self.quiet_until;
+        (step != Step::Hold && !is_resting).then_some(step)
     }
 }
 
@@ -179,12 +184,17 @@ pub(super) async fn control(context: Arc<Context>) {
     loop {
         let begun = Instant::now();
         let mut moments = HashMap::new();
-        for ((namespace, container), pods) in context.resizer.due(Timestamp::now()) {
+        let due = context.resizer.due(Timestamp::now());
+        let pods = due.values().map(Vec::len).sum::<usize>() as u32;
+        for ((namespace, container), pods) in due.into_iter().filter(|_| context.leadership.is_held()) {
             // The health probe reports a Prometheus that is down. Without samples, pods keep their sizes.
-            let Ok(latest) = context.prometheus.latest(&namespace, &container, &pods).await else { break };
-            moments.extend(latest.into_iter().map(|(pod, moment)| ((namespace.clone(), pod), moment)));
+            match context.prometheus.latest(&namespace, &container, &pods).await {
+                Ok(latest) => moments.extend(latest.into_iter().map(|(pod, it)| ((namespace.clone(), pod), it))),
+                Err(_) if context.health.report().prometheus_fault.is_some() => break,
+                Err(error) => tracing::warn!(namespace, "cannot sample running pods: {error:#}"),
+            }
         }
-        let pause = (begun.elapsed() * PAUSE_OVER_WORK).clamp(SHORTEST_PAUSE, SHORTEST_PAUSE * 15);
+        let pause = (begun.elapsed() * PAUSE_OVER_WORK).max(PAUSE_A_POD * pods).clamp(SHORTEST_PAUSE, LONGEST_PAUSE);
         for (pod, container, step) in context.resizer.decide(&moments, Timestamp::now()) {
             if let Some(notice) = carry_out(&context, &pod, &container, step).await {
                 context.cluster.publish(pod.as_ref(), notice).await;
@@ -214,7 +224,9 @@ async fn carry_out(context: &Context, pod: &Pod, container: &str, step: Step) ->
             done
         }
         Err(kube::Error::Api(status)) if status.is_conflict() => {
-            context.resizer.update(pod, |followed| followed.has_news = true);
+            context
+                .resizer
+                .update(pod, |followed| (followed.has_news, followed.quiet_until) = (true, Timestamp::now()));
             None
         }
         // The pod is gone, or the cluster has no resize.

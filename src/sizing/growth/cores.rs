@@ -4,6 +4,8 @@ use super::Trace;
 
 /// Use is averaged over spans at least this long, and the busiest span counts.
 const SPAN_SECONDS: f64 = 10.0;
+/// A longer span is an outage, whose average hides any burst.
+const LONGEST_SPAN_SECONDS: f64 = 150.0;
 const SECONDS_NEEDED: f64 = 30.0;
 const HEADROOM: f64 = 1.25;
 /// A run that is only waiting keeps enough weight to wake up on a busy node.
@@ -30,7 +32,7 @@ impl CpuUse {
         self.span_start = Some((seconds, cpu_seconds));
         // A counter that fell was reset, and says nothing of the span.
         if used >= 0.0 {
-            self.judged_seconds += span;
+            self.judged_seconds += if span > LONGEST_SPAN_SECONDS { 0.0 } else { span };
             self.busiest_cores = self.busiest_cores.max(used / span);
         }
     }

@@ -77,7 +77,9 @@ impl Kind {
                 let sample = Sample { id: run.id.as_deref().map(Arc::from), setting, log_peak: peak?.ln() };
                 Some(self.learn(sample, given, before_kill))
             }
-            _ => None,
+            // A store that lags may have shown only part of the peak at first.
+            Outcome::Succeeded => self.samples.raise(run.id.as_deref()?, peak?.ln()).then_some(true),
+            Outcome::Failed | Outcome::Disrupted => None,
         }
     }
 

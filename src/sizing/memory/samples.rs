@@ -40,6 +40,13 @@ impl Samples {
         }
     }
 
+    /// Gives a run a higher peak, and says whether it was higher.
+    pub(super) fn raise(&mut self, id: &str, log_peak: f64) -> bool {
+        let lower = self.kept.iter_mut().find(|sample| sample.id.as_deref() == Some(id) && sample.log_peak < log_peak);
+        self.largest = self.largest.max(log_peak.exp());
+        lower.map(|sample| sample.log_peak = log_peak).is_some()
+    }
+
     pub(super) fn contains(&self, id: &str) -> bool {
         self.kept.iter().any(|sample| sample.id.as_deref() == Some(id))
     }

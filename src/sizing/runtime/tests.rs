@@ -9,7 +9,8 @@ use crate::data::{Outcome, Value};
 use crate::learn::seeded;
 
 fn setting(size: f64, steps: f64) -> Setting {
-    let parameters = [("size".into(), Value::Number(size)), ("steps".into(), Value::Number(steps))].into();
+    let parameters =
+        [("size".into(), Value::Number(size)), ("steps".into(), Value::Number(steps))].into_iter().collect();
     Setting { parameters, ..Setting::default() }
 }
 
@@ -195,7 +196,9 @@ fn any_run() -> impl Strategy<Value = Run> {
     let value = prop_oneof![number().prop_map(Value::Number), "[ab]".prop_map(Value::Text)];
     let parameters = prop::collection::btree_map("[xyz]", value, 0..3);
     (parameters, prop::option::of(number()), any::<Option<u32>>(), number()).prop_map(
-        |(parameters, cpus, ranks, took)| run(Setting { parameters, cpus, ranks, ..Setting::default() }, took.abs()),
+        |(parameters, cpus, ranks, took)| {
+            run(Setting { parameters: parameters.into_iter().collect(), cpus, ranks, ..Setting::default() }, took.abs())
+        },
     )
 }
 

@@ -7,6 +7,7 @@ mod axis;
 mod chart;
 pub mod forecast;
 pub mod groups;
+pub mod live;
 mod runtime;
 mod savings;
 
@@ -35,8 +36,7 @@ pub struct Report<'a> {
 
 impl Report<'_> {
     pub fn to_html(&self) -> String {
-        let costs = Cost::of_each(self.rows);
-        let kinds = self.runs.iter().map(|run| &run.setting.kind).unique().count();
+        let kinds = self.kinds();
         let header = html! {
             p.source {
                 b { "simsize" } " replay of " (harmless(self.source)) " · " (units::runs(self.runs.len()))
@@ -44,7 +44,18 @@ impl Report<'_> {
             }
             (savings::headline(self.rows))
         };
+        self.page(header, html! {})
+    }
+
+    fn kinds(&self) -> usize {
+        self.runs.iter().map(|run| &run.setting.kind).unique().count()
+    }
+
+    /// The page under this header, with `lead` before its own cards.
+    fn page(&self, header: Markup, lead: Markup) -> String {
+        let (costs, kinds) = (Cost::of_each(self.rows), self.kinds());
         let main = html! {
+            (lead)
             @if !costs.is_empty() {
                 (savings::comparison(&costs, self.rows))
                 (accuracy::of_peaks(self.rows))

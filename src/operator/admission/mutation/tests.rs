@@ -18,7 +18,7 @@ const MIB: u64 = 1 << 20;
 fn advisor(limits: &str) -> Advisor {
     let run = |size: u64| Run {
         setting: Setting {
-            parameters: [("size".into(), Parameter::Number(size as f64))].into(),
+            parameters: [("size".into(), Parameter::Number(size as f64))].into_iter().collect(),
             cpus: Some(4.0),
             ..Setting::default()
         },
@@ -34,7 +34,7 @@ fn advisor(limits: &str) -> Advisor {
         rules: Rules::new(&from_value(adopt).unwrap()).unwrap(),
         policy: Policy::default(),
         models: Arc::new(Models::fit("sim", (1..=60).map(|step| run(step * 50)).collect(), Default::default())),
-        kills: Kills::of([killed].iter()),
+        kills: Kills::of([killed].into_iter()),
     }
 }
 
