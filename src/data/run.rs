@@ -7,7 +7,7 @@ use std::fmt;
 
 use jiff::Timestamp;
 use litemap::LiteMap;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 
 /// The value of one parameter.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -42,6 +42,11 @@ impl fmt::Display for Value {
 /// would take 600 bytes for even a single entry.
 pub type Parameters = LiteMap<String, Value>;
 
+/// By itself, an empty `LiteMap` is written as a list.
+fn as_map<S: Serializer>(parameters: &Parameters, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_map(parameters.iter())
+}
+
 /// All that is known about a run before it starts, and so all that may size it.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -49,6 +54,7 @@ pub struct Setting {
     /// Runs of different kinds are learnt apart. Empty where there is only one kind.
     pub kind: String,
     /// The simulator's inputs.
+    #[serde(serialize_with = "as_map")]
     pub parameters: Parameters,
     /// Cores a pod.
     pub cpus: Option<f64>,
