@@ -123,9 +123,12 @@ fn spin(threads: usize, duration: Duration) {
     });
 }
 
+/// At a disk's pace, 100 MiB a second at most.
 fn write_file(path: &str, bytes: usize) -> io::Result<()> {
-    let mut file = File::create(path)?;
-    io::copy(&mut io::repeat(1).take(bytes as u64), &mut file)?;
+    let (mut file, mut content) = (File::create(path)?, io::repeat(1).take(bytes as u64));
+    while io::copy(&mut content.by_ref().take(1 << 20), &mut file)? > 0 {
+        thread::sleep(Duration::from_millis(10));
+    }
     file.sync_all()
 }
 

@@ -24,10 +24,11 @@ async fn answer(form: String) -> String {
     // The probe names no pod, and wants any answer.
     let pods = query.split_once("pod=~\"").and_then(|(_, rest)| rest.split('"').next()).unwrap_or("any");
     let now = Timestamp::now().as_second();
-    let names = NEEDS.iter().flat_map(|need| need.metrics).chain(&["sampled_at", "io_bytes", "network_bytes"]);
-    let series = pods.split('|').cartesian_product(names).map(|(pod, &name)| {
+    let others = &["container_memory_kernel_usage", "sampled_at", "io_bytes", "network_bytes"];
+    let names = NEEDS.iter().flat_map(|need| need.metrics).chain(others).filter(|&name| query.contains(name));
+    let series = pods.split('|').cartesian_product(names.collect_vec()).map(|(pod, &name)| {
         let value = match name {
-            _ if name.contains("file") => 0,
+            _ if name.contains("file") || name.contains("kernel") => 0,
             _ if name.contains("memory") => 100 << 20,
             _ => now,
         };

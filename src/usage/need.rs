@@ -27,6 +27,9 @@ const WAITING: &str = "container_pressure_cpu_waiting_seconds_total";
 pub(super) const METRICS: [&str; 11] =
     [USAGE, WORKING_SET, RSS, HIGH_WATER, ACTIVE_FILE, INACTIVE_FILE, KERNEL, CPU, PERIODS, THROTTLED, WAITING];
 
+/// Those that a [`Moment`] is made of.
+pub(super) const MOMENT_METRICS: [&str; 6] = [USAGE, WORKING_SET, ACTIVE_FILE, INACTIVE_FILE, KERNEL, CPU];
+
 /// Metrics that serve one purpose.
 pub struct Need {
     /// Their names.

@@ -4,7 +4,7 @@ use itertools::Itertools;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::need::{IO_BYTES, METRICS, NETWORK_BYTES, RSS, SAMPLED_AT, WORKING_SET};
+use super::need::{IO_BYTES, METRICS, MOMENT_METRICS, NETWORK_BYTES, RSS, SAMPLED_AT, WORKING_SET};
 
 /// VictoriaMetrics takes 16 KiB of query, and one may name each pod four times.
 pub(super) const PODS_A_QUERY: usize = 50;
@@ -101,7 +101,8 @@ pub(super) fn latest(namespace: &str, container: &str, pods: &[String], matchers
         (NETWORK_BYTES, total(named("container_network_(receive|transmit)_bytes_total", &pods), "interface")),
     ];
     let derived = derived.map(|(name, value)| format!(r#"label_replace({value}, "series", "{name}", "", "")"#));
-    let plain = format!(r#"label_replace({}, "series", "$1", "__name__", "(.+)")"#, named(&METRICS.join("|"), &own));
+    let plain =
+        format!(r#"label_replace({}, "series", "$1", "__name__", "(.+)")"#, named(&MOMENT_METRICS.join("|"), &own));
     format!("max by (series, pod) ({plain} or {})", derived.join(" or "))
 }
 

@@ -27,7 +27,9 @@ const NOT_RUN: [&str; 9] = [
 ];
 
 /// The pages whose commands need a cluster. Those of all others do not.
-pub const ON_A_CLUSTER: [&str; 4] = ["docs/sweeps.md", "docs/adopting.md", "docs/operations.md", "docs/install.md"];
+///
+/// The page on sweeps purges the history that the one on operations reports on, so it comes later.
+pub const ON_A_CLUSTER: [&str; 4] = ["docs/operations.md", "docs/sweeps.md", "docs/adopting.md", "docs/install.md"];
 
 pub fn pages() -> Vec<String> {
     let docs = fs::read_dir("docs").unwrap().map(|entry| entry.unwrap().path().display().to_string());

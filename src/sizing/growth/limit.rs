@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::curve::Curve;
+use super::curve::{Curve, Point};
 use super::trace::NEWEST_KEPT;
 use super::{MidRunModel, Trace};
 use crate::data::Setting;
@@ -28,18 +28,31 @@ const HEADROOM: f64 = 1.1;
 /// However steep a climb, it is not expected to add more than the run holds before the next sample: start-up is steep.
 const MOST_RISE: f64 = 1.0;
 
+/// Asking history takes a regression, so a run in no danger asks again only as it passes a power of one of these.
+const AGE_A_STAGE: f64 = 1.25;
+const MEMORY_A_STAGE: f64 = 1.01;
+
 /// The larger limit that the run should get now, or none to leave it alone. To be asked after each new sample.
 pub fn grown_limit(model: &MidRunModel, setting: &Setting, trace: &Trace, limit_bytes: u64) -> Option<u64> {
     let (limit, held) = (limit_bytes as f64, trace.memory.last()?.bytes);
+    let by_trend = need_by_trend(&trace.memory, limit);
+    if by_trend.is_none() && !has_moved_on(&trace.memory) {
+        return None;
+    }
     let outlook = model.outlook(setting, trace);
     let by_history = outlook.as_ref().filter(|outlook| outlook.passed_with(LIKELY) > limit);
     let by_history = by_history.map(|outlook| outlook.passed_with(RISK_AFTER_GROWING));
     let levels_off =
         outlook.is_some_and(|outlook| outlook.has_precedent && (held..=limit).contains(&outlook.passed_with(UNLIKELY)));
-    let by_trend = need_by_trend(&trace.memory, limit).filter(|_| !levels_off);
 
-    let need = by_history.into_iter().chain(by_trend).reduce(f64::max)?;
+    let need = by_history.into_iter().chain(by_trend.filter(|_| !levels_off)).reduce(f64::max)?;
     Some((need * HEADROOM).max(limit * LEAST_STEP) as u64).filter(|&grown| grown > limit_bytes)
+}
+
+/// Whether the newest sample could change what history says.
+fn has_moved_on(memory: &Curve) -> bool {
+    let stage = |point: &Point| [point.seconds.log(AGE_A_STAGE), point.bytes.log(MEMORY_A_STAGE)].map(f64::floor);
+    memory.points().last_chunk().is_none_or(|[before, now]| stage(before) != stage(now))
 }
 
 /// What the run will need for a good while, if it may reach `limit` before the next sample can be acted on.
