@@ -13,6 +13,7 @@ use jiff::Timestamp;
 use k8s_openapi::api::core::v1::Pod;
 use kube::ResourceExt;
 use kube::runtime::{WatchStreamExt, watcher};
+use tokio::sync::Semaphore;
 use tokio::time::{Instant, sleep, timeout_at};
 
 use super::advisor::Advisor;
@@ -35,6 +36,9 @@ const STORE_EVERY: Duration = Duration::from_secs(1);
 const STORE_AT_ONCE: usize = 500;
 const OFFER_EVERY: Duration = Duration::from_secs(15);
 const AFTER_ERROR: Duration = Duration::from_secs(5);
+
+/// To list pods by label, older clusters read all of the namespace's from etcd. So learners take turns.
+static LISTINGS: Semaphore = Semaphore::const_new(2);
 
 pub struct Learner {
     context: Arc<Context>,
@@ -76,12 +80,13 @@ impl Learner {
     pub async fn run(mut self) {
         let config = watcher::Config::default().labels_from(&self.rules.selector);
         let mut events = watcher(self.context.cluster.api::<Pod>(&self.profile), config).backoff(retries()).boxed();
-        let mut listed = HashSet::new();
+        let (mut listed, mut turn) = (HashSet::new(), None);
         loop {
             let advisor = match self.current_advisor().await {
                 Ok(advisor) => advisor,
                 Err(error) => {
                     self.warn(&describe(&error));
+                    turn.take();
                     sleep(AFTER_ERROR).await;
                     continue;
                 }
@@ -94,10 +99,19 @@ impl Learner {
             while !is_pressing(&self.ended[known..]) {
                 match timeout_at(due, events.next()).await.ok().flatten() {
                     None => break,
-                    Some(Err(error)) => self.warn(&format!("cannot watch pods: {error}")),
-                    Some(Ok(watcher::Event::Init)) => listed.clear(),
+                    Some(Err(error)) => {
+                        self.warn(&format!("cannot watch pods: {error}"));
+                        turn.take();
+                    }
+                    Some(Ok(watcher::Event::Init)) => {
+                        listed.clear();
+                        turn = Some(LISTINGS.acquire().await);
+                    }
                     Some(Ok(watcher::Event::InitApply(pod))) => listed.extend(self.see(pod, &advisor)),
-                    Some(Ok(watcher::Event::InitDone)) => self.unfinished.retain(|uid, _| listed.contains(uid)),
+                    Some(Ok(watcher::Event::InitDone)) => {
+                        self.unfinished.retain(|uid, _| listed.contains(uid));
+                        turn.take();
+                    }
                     Some(Ok(watcher::Event::Apply(pod))) => drop(self.see(pod, &advisor)),
                     Some(Ok(watcher::Event::Delete(pod))) => {
                         let uid = self.see(pod, &advisor);

@@ -181,11 +181,16 @@ impl Archive {
         }
     }
 
-    fn next_chunk(&self) -> Chunk {
+    /// The name that the next new chunk gets.
+    pub(super) fn next_name(&self) -> String {
         let number = |chunk: &Chunk| chunk.name().rsplit_once('-')?.1.parse::<u32>().ok();
         let next = self.chunks.iter().filter_map(number).max().map_or(0, |last| u64::from(last) + 1);
+        format!("{}-{next:08}", self.profile)
+    }
+
+    fn next_chunk(&self) -> Chunk {
         Chunk::empty(ObjectMeta {
-            name: Some(format!("{}-{next:08}", self.profile)),
+            name: Some(self.next_name()),
             labels: Some([(names::PROFILE.to_owned(), self.profile.clone())].into()),
             ..ObjectMeta::default()
         })

@@ -1,6 +1,7 @@
 //! Reads and writes a profile's RunHistory objects.
 
 use anyhow::{Context, Result};
+use futures::{StreamExt, TryStreamExt, future, stream};
 use kube::api::{DeleteParams, ListParams, ObjectMeta, PostParams, Preconditions};
 use kube::{Api, ResourceExt};
 
@@ -12,6 +13,7 @@ use crate::operator::cluster::{is_race, unless_gone};
 
 /// An import races with the operator only for the newest chunk, and only while runs finish.
 const IMPORT_TRIES: usize = 10;
+const READS_AT_ONCE: usize = 2;
 
 /// Where one profile's history is kept.
 pub struct Storage {
@@ -35,19 +37,31 @@ impl Storage {
     }
 
     /// Reads every chunk.
+    ///
+    /// For a fresh list by label, older clusters read every profile's chunks from etcd, and a hundred such lists took
+    /// 18 GB of it. So the names come from the API server's cache, and chunks too new for that are found by number.
     pub async fn load(&self) -> Result<Archive> {
-        let chunks = self.api.list(&self.selector()).await.context("cannot read the history")?;
-        Ok(Archive::new(&self.profile, chunks.items))
+        let listed = self.api.list_metadata(&self.selector().match_any()).await.context("cannot read the history")?;
+        let names: Vec<_> = listed.iter().map(ResourceExt::name_any).collect();
+        let mut archive = self.reload(&Archive::new(&self.profile, Vec::new()), &names).await?;
+        loop {
+            let next = [archive.next_name()];
+            archive = self.reload(&archive, &next).await?;
+            if [archive.next_name()] == next {
+                return Ok(archive);
+            }
+        }
     }
 
     /// An archive with the chunks of these names as they are now.
     pub(super) async fn reload(&self, archive: &Archive, chunks: &[String]) -> Result<Archive> {
-        let mut objects = Vec::new();
-        for name in chunks {
-            let object = self.api.get_opt(name).await.context("cannot read the history")?;
-            objects.extend(object.filter(|object| object.labels().get(names::PROFILE) == Some(&self.profile)));
-        }
-        Ok(archive.with(chunks, objects))
+        let objects = stream::iter(chunks.to_vec()).map(|name| self.get(name)).buffered(READS_AT_ONCE);
+        Ok(archive.with(chunks, objects.try_filter_map(future::ok).try_collect().await?))
+    }
+
+    async fn get(&self, name: String) -> Result<Option<RunHistory>> {
+        let object = self.api.get_opt(&name).await.context("cannot read the history")?;
+        Ok(object.filter(|object| object.labels().get(names::PROFILE) == Some(&self.profile)))
     }
 
     /// Adds the runs that the history lacks.
