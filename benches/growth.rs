@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Context;
 use itertools::Itertools;
-use rand::Rng;
+use rand::RngExt;
 use serde::Deserialize;
 use simsize::data::{Setting, Value};
 use simsize::learn::metrics::quantile;
@@ -64,9 +64,9 @@ fn generated() -> Vec<Recording> {
     ];
     let mut random = seeded(0);
     let recording = |(_, (kind, shape)): (_, (&str, &[(f64, f64)]))| {
-        let size = random.gen_range(0.0..3.0_f64).exp();
-        let [peak, length] = [1e8 * size, 120.0 * size.sqrt()].map(|usual| usual * random.gen_range(0.75..1.25));
-        let reading = |&(time, share): &(f64, f64)| (time * length, share * peak * random.gen_range(0.95..1.05));
+        let size = random.random_range(0.0..3.0_f64).exp();
+        let [peak, length] = [1e8 * size, 120.0 * size.sqrt()].map(|usual| usual * random.random_range(0.75..1.25));
+        let reading = |&(time, share): &(f64, f64)| (time * length, share * peak * random.random_range(0.95..1.05));
         (setting(kind, size), shape.iter().map(reading).collect())
     };
     (0..100).cartesian_product(shapes).map(recording).collect()

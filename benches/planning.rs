@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use itertools::Itertools;
 use ndarray::Array1;
-use rand::Rng;
+use rand::RngExt;
 use simsize::balance::{self, Index, Method, Predictor, Rota, Scorer, ahp};
 use simsize::data::tasks::Task;
 use simsize::groups::{Clusterer, Grouping};
@@ -16,7 +16,7 @@ fn main() -> anyhow::Result<()> {
     let mut rng = seeded(0);
     for count in [5_000, 50_000] {
         let task = |job: usize| {
-            let [cpu, memory, seconds] = [(); 3].map(|()| rng.gen_range(0.0..5.0_f64).exp());
+            let [cpu, memory, seconds] = [(); 3].map(|()| rng.random_range(0.0..5.0_f64).exp());
             Task { job: job % 300, cpu, memory, seconds, pods: 1, ..Task::default() }
         };
         let (tasks, start) = ((0..count).map(task).collect_vec(), Instant::now());
@@ -28,8 +28,9 @@ fn main() -> anyhow::Result<()> {
         let mut predictor = Predictor::new(Scorer::new(&ahp::weights(&[])?, &Index::ALL), Method::Auto);
         let (names, mut rota) = ((0..nodes).map(|node| format!("node-{node:04}")).collect_vec(), Rota::default());
         let rounds = (0..ROUNDS).map(|_| {
-            let rows =
-                names.iter().map(|name| (name.clone(), Array1::from_shape_simple_fn(Index::ALL.len(), || rng.r#gen())));
+            let rows = names
+                .iter()
+                .map(|name| (name.clone(), Array1::from_shape_simple_fn(Index::ALL.len(), || rng.random())));
             let (rows, start) = (rows.collect(), Instant::now());
             let loads = predictor.round(rows).into_iter().map(|load| (16.0, load)).collect_vec();
             rota.reweigh(names.iter().cloned().zip(balance::weights(Method::Auto, &loads)), 16.0);

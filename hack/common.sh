@@ -13,7 +13,7 @@ fail() {
 # need PROGRAM HINT
 need() { command -v "$1" >/dev/null || fail "$1 is missing: $2"; }
 
-need_cargo() { need cargo "install Rust 1.95 or later"; }
+need_cargo() { need cargo "install Rust 1.100 or later"; }
 
 need_root() {
   [ "$EUID" = 0 ] || fail "the cluster runs a real kubelet, which needs root: run this again with sudo"

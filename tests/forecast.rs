@@ -3,7 +3,7 @@
 #![cfg(test)]
 
 use proptest::prelude::*;
-use rand::Rng;
+use rand::RngExt;
 use simsize::data::series;
 use simsize::forecast::backtest::{Score, backtest};
 use simsize::forecast::{Forecaster, LatencyClass, Method, Policy};
@@ -24,7 +24,7 @@ fn second_half(policy: Policy, series: &[Option<f64>]) -> Score {
 fn cycles(steps: usize, level: impl Fn(usize) -> f64) -> Vec<Option<f64>> {
     let mut rng = seeded(0);
     let swing = |step: usize| 10.0 * (step as f64 * std::f64::consts::TAU / 24.0).sin();
-    (0..steps).map(|step| Some((level(step) + swing(step)) * rng.gen_range(0.98..1.02))).collect()
+    (0..steps).map(|step| Some((level(step) + swing(step)) * rng.random_range(0.98..1.02))).collect()
 }
 
 #[test]

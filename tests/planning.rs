@@ -5,7 +5,7 @@
 use std::process::Command;
 
 use itertools::Itertools;
-use rand::Rng;
+use rand::RngExt;
 use serde_json::Value;
 use simsize::data::tasks::{self, Task};
 use simsize::groups::demand::{Load, Method, Planner, loads};
@@ -31,7 +31,7 @@ fn planted_groups_are_recovered() {
         let labels =
             planted.iter().zip(0..).flat_map(|(group, label)| vec![label; (600.0 * group.4) as usize]).collect_vec();
         let tasks = labels.iter().map(|&label: &usize| {
-            let ((cpu, memory, seconds, priority, _), mut noise) = (planted[label], || rng.gen_range(0.7..1.4));
+            let ((cpu, memory, seconds, priority, _), mut noise) = (planted[label], || rng.random_range(0.7..1.4));
             let (cpu, memory, seconds, wait_seconds) =
                 (cpu * noise(), memory * noise(), seconds * noise(), 5.0 * noise());
             Task {

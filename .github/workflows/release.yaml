@@ -82,7 +82,7 @@ jobs:
           - {arch: arm64, runner: ubuntu-24.04-arm}
     runs-on: ${{ matrix.runner }}
     # The Dockerfile's toolchain, whose glibc (2.36) is older than the runner's and so suits more machines.
-    container: rust:1.95-bookworm
+    container: rust:1.100-bookworm
     timeout-minutes: 60
     permissions: {contents: read}
     env:

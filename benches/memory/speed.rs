@@ -6,7 +6,7 @@ use std::process::{Command, Stdio};
 use std::time::Instant;
 
 use anyhow::{Context, ensure};
-use rand::Rng;
+use rand::RngExt;
 use rand_distr::StandardNormal;
 use simsize::data::{Run, Setting, Value, history};
 use simsize::learn::seeded;
@@ -45,7 +45,7 @@ pub fn print() -> anyhow::Result<()> {
 fn sweep(runs: usize) -> Vec<Run> {
     let mut rng = seeded(0);
     let run = |_| {
-        let x: [f64; 10] = std::array::from_fn(|_| rng.gen_range(1.0..10.0));
+        let x: [f64; 10] = std::array::from_fn(|_| rng.random_range(1.0..10.0));
         let noise = 1.0 + 0.03 * rng.sample::<f64, _>(StandardNormal);
         let mib = (100.0 + 4.0 * x[0] * x[1] * x[2] + 30.0 * x[3].powi(2) / x[4]) * noise;
         let parameters = x.iter().enumerate().map(|(n, &value)| (format!("p{n}"), Value::Number(value))).collect();

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use itertools::Itertools;
-use rand::Rng;
+use rand::RngExt;
 use rand_distr::StandardNormal;
 use simsize::data::{Run, Setting, Value};
 use simsize::learn::seeded;
@@ -30,7 +30,7 @@ impl Program {
         let (mut model, mut random) = (RuntimeModel::fit(&[], Method::Auto), seeded(seed));
         let mut running = VecDeque::new();
         let start = |turn| {
-            let size = random.gen_range(1.0..=self.largest_size);
+            let size = random.random_range(1.0..=self.largest_size);
             let setting = Setting {
                 parameters: [("size".into(), Value::Number(size))].into_iter().collect(),
                 ..Setting::default()

@@ -1,7 +1,7 @@
 //! Sweeps with deadlines, played out against a model that learns as they go.
 
 use itertools::Itertools;
-use rand::Rng;
+use rand::RngExt;
 use rand_distr::StandardNormal;
 use simsize::data::{Run, Setting, Value};
 use simsize::learn::seeded;
@@ -26,10 +26,11 @@ pub struct Played {
 /// how much faster or slower the cluster has become (10%), and a deadline that 4 to 16 runs at once can meet.
 pub fn play(runs: usize, known: usize, seed: u64) -> Option<Played> {
     let mut random = seeded(seed);
-    let (power, noise) = (random.gen_range(0.5..2.0), random.gen_range(0.05..0.25));
-    let (drift, slots, slack) = (random.gen_range(0.9..1.1), random.gen_range(4..=16), random.gen_range(1.0..1.2));
+    let (power, noise) = (random.random_range(0.5..2.0), random.random_range(0.05..0.25));
+    let (drift, slots, slack) =
+        (random.random_range(0.9..1.1), random.random_range(4..=16), random.random_range(1.0..1.2));
     let mut draw = |speed: f64| {
-        let (size, steps): (f64, f64) = (random.gen_range(1.0..4.0), random.gen_range(10.0..30.0));
+        let (size, steps): (f64, f64) = (random.random_range(1.0..4.0), random.random_range(10.0..30.0));
         let parameters =
             [("size".into(), Value::Number(size)), ("steps".into(), Value::Number(steps))].into_iter().collect();
         let luck = (noise * random.sample::<f64, _>(StandardNormal)).exp();

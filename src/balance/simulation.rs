@@ -6,7 +6,7 @@ use std::collections::VecDeque;
 
 use itertools::Itertools;
 use ndarray::array;
-use rand::Rng;
+use rand::RngExt;
 use rand_distr::Exp1;
 
 use super::{Index, Method, Predictor, Rota, Scorer, ahp, weights};
@@ -63,11 +63,11 @@ impl Node {
 pub fn mean_response_seconds(rule: Rule, seed: u64) -> f64 {
     let mut rng = seeded(seed);
     let mut nodes =
-        CORES.map(|cores| Node { cores, background: rng.gen_range(0.0..MOST_BACKGROUND), tasks: Vec::new() });
+        CORES.map(|cores| Node { cores, background: rng.random_range(0.0..MOST_BACKGROUND), tasks: Vec::new() });
     let arrivals_a_second = UTILISATION * (1.0 - MOST_BACKGROUND / 2.0) * CORES.iter().sum::<f64>() / MEAN_WORK_SECONDS;
     let (mut dispatcher, mut waiting, mut responses) = (Dispatcher::new(rule), VecDeque::new(), Vec::new());
     for second in 0.. {
-        if second < ARRIVAL_SECONDS && rng.gen_bool(arrivals_a_second) {
+        if second < ARRIVAL_SECONDS && rng.random_bool(arrivals_a_second) {
             waiting.push_back(Task { arrived: second, work: MEAN_WORK_SECONDS * rng.sample::<f64, _>(Exp1) });
         }
         if second % PERIOD_SECONDS == 0 {
@@ -77,8 +77,8 @@ pub fn mean_response_seconds(rule: Rule, seed: u64) -> f64 {
             nodes[index].tasks.extend(waiting.pop_front());
         }
         for node in &mut nodes {
-            if rng.gen_bool(1.0 / BACKGROUND_SECONDS) {
-                node.background = rng.gen_range(0.0..MOST_BACKGROUND);
+            if rng.random_bool(1.0 / BACKGROUND_SECONDS) {
+                node.background = rng.random_range(0.0..MOST_BACKGROUND);
             }
             let speed = ((1.0 - node.background) * node.cores / node.tasks.len() as f64).min(1.0);
             node.tasks.iter_mut().for_each(|task| task.work -= speed);

@@ -50,7 +50,7 @@ fn strongest_period(values: &[f64], is_wanted: impl Fn(usize) -> bool) -> Option
 
 #[cfg(test)]
 mod tests {
-    use rand::Rng;
+    use rand::RngExt;
 
     use super::*;
     use crate::learn::seeded;
@@ -59,7 +59,7 @@ mod tests {
     fn a_cycle_is_found_in_noise_and_none_is_made_up() {
         let mut rng = seeded(0);
         let mut series = |steps: usize, shape: fn(usize) -> f64| {
-            (0..steps).map(|step| shape(step) + rng.gen_range(0.0..1.0)).collect_vec()
+            (0..steps).map(|step| shape(step) + rng.random_range(0.0..1.0)).collect_vec()
         };
         let burst = |step| if step % 37 < 5 { 5.0 } else { 0.0 };
         assert_eq!(periods(&series(85, burst), 1.0), [37], "from little more than two cycles");

@@ -121,7 +121,7 @@ impl Grouping {
         let labels = match clusterer {
             _ if count < 2 => None,
             Clusterer::Dec => Clusters::fit(x.view(), count, SEED).ok().map(|clusters| clusters.assign(x.view())),
-            Clusterer::KMeans => k_means(x.view(), count, SEED).ok().map(|centres| nearest(x.view(), &centres)),
+            Clusterer::KMeans => k_means(x.view(), count).ok().map(|centres| nearest(x.view(), &centres)),
         };
         let labels = labels.unwrap_or_else(|| vec![0; tasks.len()]);
 

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use rand::rngs::OsRng;
 use ssh_key::{Algorithm, LineEnding, PrivateKey};
 
 pub(super) const PRIVATE_FILE: &str = "id_ed25519";
@@ -10,7 +9,7 @@ pub(super) const PUBLIC_FILE: &str = "id_ed25519.pub";
 
 /// A fresh key pair, as the `stringData` of a Secret.
 pub fn generate() -> Result<BTreeMap<String, String>, ssh_key::Error> {
-    let key = PrivateKey::random(&mut OsRng, Algorithm::Ed25519)?;
+    let key = PrivateKey::random(&mut rand::rng(), Algorithm::Ed25519)?;
     Ok(BTreeMap::from([
         (PRIVATE_FILE.to_owned(), key.to_openssh(LineEnding::LF)?.to_string()),
         (PUBLIC_FILE.to_owned(), key.public_key().to_openssh()?),

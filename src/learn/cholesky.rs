@@ -58,7 +58,7 @@ fn invert_factor(mut matrix: ArrayViewMut2<f64>) -> Result<(), FitError> {
     if half == 0 {
         matrix.mapv_inplace(|pivot| pivot.sqrt().recip());
         let is_definite = matrix.iter().all(|value| value.is_finite());
-        return is_definite.then_some(()).ok_or_else(|| FitError::solver("a matrix is not positive definite"));
+        return is_definite.ok_or_else(|| FitError::solver("a matrix is not positive definite"));
     }
     let (mut first, scratch, mut below, mut last) =
         matrix.multi_slice_mut((s![..half, ..half], s![..half, half..], s![half.., ..half], s![half.., half..]));
@@ -75,7 +75,7 @@ fn invert_factor(mut matrix: ArrayViewMut2<f64>) -> Result<(), FitError> {
 #[cfg(test)]
 mod tests {
     use ndarray::array;
-    use rand::Rng;
+    use rand::RngExt;
 
     use super::*;
     use crate::learn::seeded;
@@ -84,7 +84,7 @@ mod tests {
     fn the_inverse_undoes_the_matrix_at_every_size() {
         let mut random = seeded(0);
         for size in [1, 2, 3, 7, 40] {
-            let root = Array2::from_shape_simple_fn((size, size), || random.gen_range(-1.0..1.0));
+            let root = Array2::from_shape_simple_fn((size, size), || random.random_range(-1.0..1.0));
             let matrix = root.dot(&root.t()) + Array2::<f64>::eye(size);
             let factor = InverseFactor::of(matrix.clone()).unwrap();
             let errors = (factor.inverse().dot(&matrix) - Array2::<f64>::eye(size))

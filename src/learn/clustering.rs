@@ -33,7 +33,7 @@ impl Clusters {
         let encoder = Architecture::new(x.ncols(), &HIDDEN, CODE, Activation::Tanh);
         let mut weights = pretrained(&encoder, x, rng)?;
         let mut centres =
-            k_means(encoder.network(&weights).outputs(sample(x, K_MEANS_ROWS, rng).view()).view(), count, seed)?;
+            k_means(encoder.network(&weights).outputs(sample(x, K_MEANS_ROWS, rng).view()).view(), count)?;
 
         let (mut for_weights, mut for_centres) = (Adam::new(weights.len()), Adam::new(centres.len()));
         for _ in 0..REFINING.0 {
@@ -57,9 +57,9 @@ impl Clusters {
     }
 }
 
-/// The centres that k-means finds, the best of several starts.
-pub fn k_means(x: ArrayView2<f64>, count: usize, seed: u64) -> Result<Array2<f64>, FitError> {
-    let fitted = KMeans::params_with_rng(count, seeded(seed)).n_runs(5).max_n_iterations(50).fit(&DatasetBase::from(x));
+/// The centres that k-means finds, the best of several starts, which are always the same.
+pub fn k_means(x: ArrayView2<f64>, count: usize) -> Result<Array2<f64>, FitError> {
+    let fitted = KMeans::params(count).n_runs(5).max_n_iterations(50).fit(&DatasetBase::from(x));
     Ok(fitted.map_err(FitError::solver)?.centroids().clone())
 }
 
@@ -140,7 +140,7 @@ mod tests {
     #[test]
     fn the_divergences_gradients_match_finite_differences() {
         let mut rng = seeded(0);
-        let mut random = |rows| Array2::from_shape_simple_fn((rows, 2), || rng.gen_range(-1.0..1.0));
+        let mut random = |rows| Array2::from_shape_simple_fn((rows, 2), || rng.random_range(-1.0..1.0));
         let (codes, centres) = (random(5), random(3));
         let aim = sharpened(&memberships(&codes, &centres));
         let (loss, by_codes, by_centres) = divergence(&codes, &centres, &aim);

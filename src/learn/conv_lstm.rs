@@ -5,7 +5,7 @@
 use std::array::from_fn;
 
 use ndarray::Array1;
-use rand::Rng;
+use rand::{Rng, RngExt};
 
 use super::network::Activation::{Relu, Sigmoid, Tanh};
 
@@ -68,7 +68,7 @@ struct Step {
 
 /// Weights to start from.
 pub fn initial_weights(rng: &mut impl Rng) -> Array1<f64> {
-    Array1::from_shape_simple_fn(OUTPUT.end(), || rng.gen_range(-0.5..0.5))
+    Array1::from_shape_simple_fn(OUTPUT.end(), || rng.random_range(-0.5..0.5))
 }
 
 fn unroll(weights: &Array1<f64>, window: &Window) -> [Step; WINDOW - KERNEL + 1] {

@@ -1,7 +1,7 @@
 //! Checked training rows, and ways to divide them.
 
 use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis};
-use rand::Rng;
+use rand::RngExt;
 use rand::seq::SliceRandom;
 
 use super::{FitError, Model, seeded};
@@ -60,7 +60,7 @@ impl Dataset {
     /// As many rows again, drawn with replacement.
     pub fn bootstrap(&self, seed: u64) -> Result<Self, FitError> {
         let mut rng = seeded(seed);
-        self.select(&(0..self.rows()).map(|_| rng.gen_range(0..self.rows())).collect::<Vec<_>>())
+        self.select(&(0..self.rows()).map(|_| rng.random_range(0..self.rows())).collect::<Vec<_>>())
     }
 
     /// All the rows if there are at most `limit`, else that many drawn without replacement.

@@ -1,7 +1,7 @@
 //! Gradient descent with momentum, at a fixed rate or at one that follows the error.
 
 use ndarray::Array1;
-use rand::Rng;
+use rand::{Rng, RngExt};
 
 const MOMENTUM: f64 = 0.9;
 /// A step that raises the error by more than this share is undone.
@@ -65,7 +65,7 @@ impl Descent {
             velocity = MOMENTUM * velocity - (1.0 - MOMENTUM) * rate * &gradient;
             let tried = &weights + &velocity;
             let (new_loss, new_gradient) = loss_and_gradient(&tried);
-            let (is_kept, factor) = self.rule.judge(loss, new_loss, rng.r#gen());
+            let (is_kept, factor) = self.rule.judge(loss, new_loss, rng.random());
             rate *= factor;
             if is_kept {
                 (weights, loss, gradient) = (tried, new_loss, new_gradient);

@@ -48,7 +48,7 @@ pub fn convex_weights(errors: ArrayView2<f64>) -> Array1<f64> {
         let weighted = &errors / &blended.mapv(|error| error.max(usual).sqrt()).insert_axis(Axis(1));
         let gram = weighted.t().dot(&weighted);
         // Moving weight between two members at a time keeps the constraints, and each move has a closed form.
-        for (i, j) in (0..20).flat_map(|_| (0..members).tuple_combinations()) {
+        for [i, j] in (0..20).flat_map(|_| (0..members).array_combinations()) {
             let curvature = gram[[i, i]] + gram[[j, j]] - 2.0 * gram[[i, j]];
             if curvature > 1e-12 * gram[[i, i]] {
                 let slope = gram.row(j).dot(&weights) - gram.row(i).dot(&weights);

@@ -91,7 +91,7 @@ impl HiddenMarkov {
 
 #[cfg(test)]
 mod tests {
-    use rand::Rng;
+    use rand::RngExt;
 
     use super::*;
     use crate::learn::seeded;
@@ -100,8 +100,8 @@ mod tests {
     fn it_recovers_the_chain_that_made_a_series() {
         let (mut rng, mut is_high) = (seeded(0), false);
         let series = Array1::from_shape_simple_fn(5000, || {
-            is_high ^= rng.gen_bool(if is_high { 0.2 } else { 0.1 });
-            (if is_high { 10.0 } else { 2.0 }) + rng.gen_range(-1.0..1.0)
+            is_high ^= rng.random_bool(if is_high { 0.2 } else { 0.1 });
+            (if is_high { 10.0 } else { 2.0 }) + rng.random_range(-1.0..1.0)
         });
         let model = HiddenMarkov::fit(series.view(), 2).unwrap();
         let found = [model.means[0], model.means[1], 10.0 * model.moves[[0, 1]], 10.0 * model.moves[[1, 0]]];

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis};
-use rand::Rng;
 use rand::seq::SliceRandom;
+use rand::{Rng, RngExt};
 
 use super::adam::Adam;
 use super::{Dataset, FitError, Learner, Model, Regressor, seeded};
@@ -70,7 +70,7 @@ impl Architecture {
         let bounds = self.widths.iter().tuple_windows().flat_map(|(inputs, units)| {
             std::iter::repeat_n((6.0 / (inputs + units) as f64).sqrt(), (inputs + 1) * units)
         });
-        bounds.map(|bound| bound * rng.gen_range(-1.0..1.0)).collect()
+        bounds.map(|bound| bound * rng.random_range(-1.0..1.0)).collect()
     }
 
     /// Each layer's weights and biases.

@@ -6,7 +6,7 @@
 use std::collections::VecDeque;
 
 use ndarray::Array1;
-use rand::Rng;
+use rand::{Rng, RngExt};
 
 /// The reach of the first local move, as a share of the space. It falls to nothing over the hunt.
 const SKIM: f64 = 0.2;
@@ -39,18 +39,18 @@ impl Pelicans {
     ) -> Array1<f64> {
         let mut best = (loss(&start), start);
         let mut flock: Vec<_> = (0..self.flock)
-            .map(|_| best.1.mapv(|at| at + reach * rng.gen_range(-1.0..1.0)))
+            .map(|_| best.1.mapv(|at| at + reach * rng.random_range(-1.0..1.0)))
             .map(|position| Pelican { loss: loss(&position), path: vec![position; 4].into() })
             .collect();
         for round in 0..self.rounds {
             let radius = SKIM * reach * (1.0 - round as f64 / self.rounds as f64).powi(2);
             for index in 0..flock.len() {
-                let prey = &flock[rng.gen_range(0..flock.len())];
+                let prey = &flock[rng.random_range(0..flock.len())];
                 let (prey, prey_loss) = (&prey.path[0] - &best.1, prey.loss);
                 let pelican = &mut flock[index];
                 let dive = &best.1 + self.dive(pelican, &best.1, (&prey, prey_loss), rng);
                 pelican.try_out(dive, &loss, &mut best);
-                let skim = pelican.path[0].mapv(|at| at + radius * rng.gen_range(-1.0..1.0));
+                let skim = pelican.path[0].mapv(|at| at + radius * rng.random_range(-1.0..1.0));
                 pelican.try_out(skim, &loss, &mut best);
             }
         }
@@ -66,11 +66,11 @@ impl Pelicans {
         rng: &mut impl Rng,
     ) -> Array1<f64> {
         let own = &pelican.path[0] - origin;
-        let intensity = f64::from(rng.gen_range(1..=2));
+        let intensity = f64::from(rng.random_range(1..=2));
         let direction = if prey_loss < pelican.loss { prey - intensity * own } else { own - prey };
         let remembered = self.memory().into_iter().zip(&pelican.path);
         remembered
-            .fold(direction.mapv(|step| step * rng.r#gen::<f64>()), |sum, (weight, at)| sum + weight * (at - origin))
+            .fold(direction.mapv(|step| step * rng.random::<f64>()), |sum, (weight, at)| sum + weight * (at - origin))
     }
 
     /// The Grünwald-Letnikov weights of the last four positions.

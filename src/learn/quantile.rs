@@ -47,7 +47,7 @@ impl QuantileLine {
 #[cfg(test)]
 mod tests {
     use ndarray::Array2;
-    use rand::Rng;
+    use rand::RngExt;
 
     use super::*;
     use crate::learn::seeded;
@@ -55,8 +55,8 @@ mod tests {
     #[test]
     fn it_finds_the_quantiles_of_a_spread_that_grows_with_the_input() {
         let mut rng = seeded(0);
-        let x = Array2::from_shape_simple_fn((4000, 1), || rng.gen_range(1.0..10.0));
-        let data = Dataset::new(x.clone(), x.column(0).mapv(|x| x * rng.gen_range(0.0..1.0))).unwrap();
+        let x = Array2::from_shape_simple_fn((4000, 1), || rng.random_range(1.0..10.0));
+        let data = Dataset::new(x.clone(), x.column(0).mapv(|x| x * rng.random_range(0.0..1.0))).unwrap();
         for share in [0.5, 0.9] {
             let slope =
                 QuantileLine { share, power: 1.0, penalty: 0.0 }.solve(&data, Array1::ones(4000).view()).unwrap();

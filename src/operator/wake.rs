@@ -1,6 +1,5 @@
 //! How a controller is told to look at an object again.
 
-use std::convert::Infallible;
 use std::fmt::Debug;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -78,7 +77,7 @@ impl<K: Watched> Wakes<K> {
                 let (Some(_turn), begun) = (turn, Instant::now()) else { return Ok(Action::await_change()) };
                 let action = action.await;
                 seconds.observe(begun.elapsed().as_secs_f64());
-                Ok::<_, Infallible>(action)
+                Ok::<_, !>(action)
             }
         };
         Controller::for_stream(stream::pending(), store)

@@ -145,7 +145,7 @@ impl Prometheus {
 
     fn scope<'a>(&self, namespace: &'a str, gauge: &Gauge) -> Option<&'a str> {
         let is_shared = self.0.connection.shared_metrics.iter().any(|name| name == gauge.metric());
-        Some(namespace).filter(|_| !is_shared)
+        (!is_shared).then_some(namespace)
     }
 }
 

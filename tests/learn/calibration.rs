@@ -1,4 +1,4 @@
-use rand::Rng;
+use rand::RngExt;
 use rand_distr::StudentT;
 use simsize::learn::calibration::Calibration;
 use simsize::learn::seeded;

@@ -1,5 +1,5 @@
 use ndarray::{Array1, Array2, ArrayView1, array};
-use rand::Rng;
+use rand::RngExt;
 use simsize::learn::metrics::mae;
 use simsize::learn::products::Products;
 use simsize::learn::{Dataset, Learner, Model, seeded};
@@ -9,8 +9,8 @@ type Law = fn(ArrayView1<f64>) -> f64;
 /// Five columns from 1 to 4, and the law's amounts with 0.5% of noise.
 fn sample(rows: usize, law: Law, seed: u64) -> Dataset {
     let mut rng = seeded(seed);
-    let x = Array2::from_shape_simple_fn((rows, 5), || rng.gen_range(1.0..4.0));
-    let y = x.rows().into_iter().map(|row| law(row).ln() + rng.gen_range(-0.005..0.005)).collect();
+    let x = Array2::from_shape_simple_fn((rows, 5), || rng.random_range(1.0..4.0));
+    let y = x.rows().into_iter().map(|row| law(row).ln() + rng.random_range(-0.005..0.005)).collect();
     Dataset::new(x, y).unwrap()
 }
 

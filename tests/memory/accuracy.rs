@@ -1,7 +1,7 @@
 //! How well real simulators are predicted and sized.
 
 use itertools::{Itertools, iproduct};
-use rand::Rng;
+use rand::RngExt;
 use simsize::data::Run;
 use simsize::learn::{Folds, seeded};
 use simsize::sizing::memory::evaluation::{EvaluationError, evaluate};
@@ -41,7 +41,7 @@ fn a_pilot_of_eight_runs_sizes_the_rest_of_its_sweep() {
     let melt = |(side, cutoff): (i32, f64)| {
         let (side, reach) = (f64::from(side), cutoff + 0.3);
         let bytes = 520.0 * (side + 1.2 * reach).powi(3) + side.powi(3) * (240.0 + 28.0 * reach.powi(3));
-        run(&[("box", side), ("cutoff", cutoff)], 24.0 + bytes / MIB as f64 + rng.gen_range(0.0..3.0))
+        run(&[("box", side), ("cutoff", cutoff)], 24.0 + bytes / MIB as f64 + rng.random_range(0.0..3.0))
     };
     let sweep = iproduct!((12..72).step_by(3), [2.5, 3.0, 3.5]).map(melt).collect_vec();
     let (template, pilot) = (1024 * MIB, [0, 59, 57, 2, 31, 15, 44, 49]);
@@ -83,6 +83,6 @@ fn importance_names_what_decides_memory_and_nothing_in_noise() {
     let names = |runs: &[Run]| importance(runs).into_iter().map(|found| found.name).collect_vec();
     assert_eq!(names(&measured("phold"))[..2], ["entities", "events"]);
     let mut rng = seeded(0);
-    let noise = (0..200).map(|n| run(&[("seed", f64::from(n))], rng.gen_range(100.0..200.0))).collect_vec();
+    let noise = (0..200).map(|n| run(&[("seed", f64::from(n))], rng.random_range(100.0..200.0))).collect_vec();
     assert_eq!(names(&noise), [""; 0]);
 }

@@ -1,6 +1,6 @@
 //! Asking for a risk gives at most about that, without buying it with waste.
 
-use rand::Rng;
+use rand::RngExt;
 use rand_distr::{StandardNormal, StudentT};
 use simsize::data::{Run, Value};
 use simsize::learn::seeded;
@@ -26,8 +26,8 @@ enum Trouble {
 fn sweep(trouble: Trouble, seed: u64) -> Vec<Run> {
     let mut rng = seeded(seed);
     let runs = (0..RUNS).map(|n| {
-        let along = if trouble == Trouble::Ascending { n as f64 / RUNS as f64 } else { rng.r#gen() };
-        let (size, depth) = (10.0 + 90.0 * along, rng.gen_range(1.0..4.0));
+        let along = if trouble == Trouble::Ascending { n as f64 / RUNS as f64 } else { rng.random() };
+        let (size, depth) = (10.0 + 90.0 * along, rng.random_range(1.0..4.0));
         let noise = match trouble {
             Trouble::HeavyTails => 0.08 * rng.sample(StudentT::new(2.5).unwrap()),
             _ => 0.03 * rng.sample::<f64, _>(StandardNormal),
@@ -38,8 +38,8 @@ fn sweep(trouble: Trouble, seed: u64) -> Vec<Run> {
         run.setting.image = Some(if jumped && trouble == Trouble::NewImage { "sim:2" } else { "sim:1" }.to_owned());
         if trouble == Trouble::IrrelevantAndMissingParameters {
             let parameters = &mut run.setting.parameters;
-            parameters.extend((0..5).map(|n| (format!("label{n}"), Value::Number(rng.gen_range(0.0..100.0)))));
-            parameters.retain(|name, _| name != "depth" || rng.gen_bool(0.85));
+            parameters.extend((0..5).map(|n| (format!("label{n}"), Value::Number(rng.random_range(0.0..100.0)))));
+            parameters.retain(|name, _| name != "depth" || rng.random_bool(0.85));
         }
         run
     });

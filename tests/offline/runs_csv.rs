@@ -173,7 +173,7 @@ fn what_is_left_out_is_told() {
         ("a,runtime_seconds\n-,---\n1,2\n", "a,runtime_seconds\n1,2\n", "starts a row of nothing but dashes"),
         ("observed_a,runtime_seconds\nx,1\n", "runtime_seconds\n1\n", "is left out, as it is not a number"),
     ] {
-        assert!(matches!(&reads_as(file, same)[..], [only] if only.contains(warning)), "{file}");
+        std::assert_matches!(&reads_as(file, same)[..], [only] if only.contains(warning), "{file}");
     }
 }
 
@@ -188,7 +188,7 @@ fn what_looks_mistaken_is_told() {
         ("MaxRSS,runtime_seconds\n1,1\n", "\"MaxRSS\" is learnt from as a parameter"),
     ] {
         let warnings = history::read(file.as_bytes()).unwrap().warnings;
-        assert!(matches!(&warnings[..], [only] if only.starts_with(warning)), "{warnings:?}");
+        std::assert_matches!(&warnings[..], [only] if only.starts_with(warning));
     }
 }
 

@@ -1,6 +1,5 @@
 //! OpenSSH from the simulation's image, set up to run without root and to trust the attempt's key alone.
 
-use std::convert::Infallible;
 use std::ffi::{OsStr, OsString};
 use std::fs::{self, OpenOptions};
 use std::io::Write;
@@ -98,7 +97,7 @@ impl Ssh<'_> {
 /// Becomes the command that the ssh client asked for, with the environment and working directory of a process.
 ///
 /// sshd drops the container's own, and with them the image's paths and the run's parameters.
-pub(in crate::launch) fn enter(process_id: u32) -> anyhow::Result<Infallible> {
+pub(in crate::launch) fn enter(process_id: u32) -> anyhow::Result<!> {
     let process = PathBuf::from(format!("/proc/{process_id}"));
     let environment = fs::read(process.join("environ")).context("cannot read the container's environment")?;
     let variables = environment.split(|byte| *byte == 0).filter_map(|entry| {

@@ -7,8 +7,8 @@ use std::collections::BTreeMap;
 
 use itertools::Itertools;
 use ndarray::{Array1, Zip};
-use rand::Rng;
 use rand::seq::IteratorRandom;
+use rand::{Rng, RngExt};
 
 use super::basis::Basis;
 use super::robust_weights;
@@ -179,7 +179,7 @@ impl Search {
         let chosen = (0..terms.len()).choose(rng).map_or_else(|| self.constant.clone(), |n| shaken.remove(n));
         let column = chosen.0.iter().positions(|&power| power != 0).choose(rng).unwrap_or(0);
         let mut thinned = |term: &Term, keep: f64| {
-            Term(term.0.iter().map(|&power| power.signum() * i8::from(rng.gen_bool(keep))).collect())
+            Term(term.0.iter().map(|&power| power.signum() * i8::from(rng.random_bool(keep))).collect())
         };
         let all = Term(vec![1; chosen.0.len()]);
         let splits = [

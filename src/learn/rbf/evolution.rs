@@ -1,8 +1,8 @@
 //! The search for a hidden layer. Each unit has a control gene that switches it on, above its centre and width.
 
 use itertools::Itertools;
-use rand::Rng;
-use rand::seq::SliceRandom;
+use rand::seq::IndexedRandom;
+use rand::{Rng, RngExt};
 
 use super::{EvolvedRbf, Network, Unit};
 use crate::learn::metrics::rmse;
@@ -40,26 +40,26 @@ pub(super) fn fittest(search: &EvolvedRbf, data: &Dataset, rng: &mut impl Rng) -
 
 fn founder(units: usize, data: &Dataset, rng: &mut impl Rng) -> Genes {
     let gene = |_| {
-        let centre = data.x().row(rng.gen_range(0..data.rows())).to_owned();
-        (rng.gen_bool(0.7), Unit { centre, width: rng.gen_range(WIDTHS.0.ln()..WIDTHS.1.ln()).exp() })
+        let centre = data.x().row(rng.random_range(0..data.rows())).to_owned();
+        (rng.random_bool(0.7), Unit { centre, width: rng.random_range(WIDTHS.0.ln()..WIDTHS.1.ln()).exp() })
     };
     (0..units).map(gene).collect()
 }
 
 fn child(mother: &Genes, father: &Genes, restlessness: f64, rng: &mut impl Rng) -> Genes {
-    let cut = if rng.gen_bool(CROSSOVER * restlessness) { rng.gen_range(0..mother.len()) } else { mother.len() };
+    let cut = if rng.random_bool(CROSSOVER * restlessness) { rng.random_range(0..mother.len()) } else { mother.len() };
     let genes = mother.iter().zip(father).enumerate().map(|(position, (own, other))| {
         let (mut is_on, mut unit) = own.clone();
         if position >= cut {
-            let share: f64 = rng.r#gen();
+            let share: f64 = rng.random();
             is_on = other.0;
             unit.centre.zip_mut_with(&other.1.centre, |own, other| *own += share * (other - *own));
             unit.width += share * (other.1.width - unit.width);
         }
-        is_on ^= rng.gen_bool(MUTATION * restlessness);
-        if rng.gen_bool(MUTATION * restlessness) {
-            unit.centre.mapv_inplace(|at| at + rng.gen_range(-DRIFT..DRIFT));
-            unit.width = (unit.width * rng.gen_range(0.5..2.0)).clamp(WIDTHS.0, WIDTHS.1);
+        is_on ^= rng.random_bool(MUTATION * restlessness);
+        if rng.random_bool(MUTATION * restlessness) {
+            unit.centre.mapv_inplace(|at| at + rng.random_range(-DRIFT..DRIFT));
+            unit.width = (unit.width * rng.random_range(0.5..2.0)).clamp(WIDTHS.0, WIDTHS.1);
         }
         (is_on, unit)
     });

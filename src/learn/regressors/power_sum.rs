@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use linfa_linalg::cholesky::SolveCInplace;
 use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis, Zip, s};
-use rand::Rng;
+use rand::RngExt;
 use rand_distr::StandardNormal;
 
 use crate::learn::linear::Ridge;

@@ -1,5 +1,5 @@
 use ndarray::{Array2, ArrayView1, Axis, array};
-use rand::Rng;
+use rand::RngExt;
 use rand_distr::StandardNormal;
 
 use super::*;
@@ -8,7 +8,7 @@ use crate::learn::{Dataset, Learner, Scaled, Scaling, metrics, seeded};
 /// Rows of three columns between 1 and 10.
 fn sample(rows: usize, seed: u64, mut target: impl FnMut(ArrayView1<f64>) -> f64) -> Dataset {
     let mut random = seeded(seed);
-    let x = Array2::from_shape_simple_fn((rows, 3), || random.gen_range(1.0..10.0));
+    let x = Array2::from_shape_simple_fn((rows, 3), || random.random_range(1.0..10.0));
     let y = x.map_axis(Axis(1), &mut target);
     Dataset::new(x, y).unwrap()
 }

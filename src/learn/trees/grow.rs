@@ -2,8 +2,8 @@
 
 use itertools::Itertools;
 use ndarray::{Array1, ArrayView1};
-use rand::Rng;
 use rand::seq::SliceRandom;
+use rand::{Rng, RngExt};
 
 use super::{Forest, Randomness};
 use crate::learn::{Dataset, Regressor};
@@ -133,7 +133,7 @@ impl<'a> Grower<'a> {
         let (low, high) = self.pairs.iter().fold((f64::MAX, f64::MIN), |(low, high), &(value, _)| {
             (if value < low { value } else { low }, if value > high { value } else { high })
         });
-        let threshold = (low < high).then(|| low + rng.r#gen::<f64>() * (high - low))?;
+        let threshold = (low < high).then(|| low + rng.random::<f64>() * (high - low))?;
         // Multiplying is faster than a branch that goes either way at random.
         let (count, sum) = self.pairs.iter().fold((0, 0.0), |(count, sum), &(value, target)| {
             (count + usize::from(value <= threshold), sum + f64::from(value <= threshold) * target)

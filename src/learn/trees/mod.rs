@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 use ndarray::{Array1, ArrayView1};
-use rand::Rng;
+use rand::{Rng, RngExt};
 
 use self::grow::{Grower, Nodes};
 use super::{Dataset, FitError, Learner, Model, Regressor, seeded};
@@ -86,7 +86,7 @@ impl Forest {
 
     fn sample(&self, rows: usize, rng: &mut impl Rng) -> Vec<usize> {
         match self.randomness {
-            Randomness::Rows => (0..rows).map(|_| rng.gen_range(0..rows)).collect(),
+            Randomness::Rows => (0..rows).map(|_| rng.random_range(0..rows)).collect(),
             Randomness::Thresholds => (0..rows).collect(),
             Randomness::Both => rand::seq::index::sample(rng, rows, rows.div_ceil(2)).into_vec(),
         }

@@ -213,7 +213,7 @@ impl Learner {
             container: foresight.container.clone(),
             setting: foresight.setting.clone(),
             model: advisor.models.mid_run.clone(),
-            bounds: Some(foresight.bounds).filter(|_| self.context.advisors.may_change(advisor, &pod.metadata)),
+            bounds: self.context.advisors.may_change(advisor, &pod.metadata).then_some(foresight.bounds),
             predicted_peak_bytes: None,
             may_trim_cpu: true,
         });

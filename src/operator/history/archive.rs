@@ -73,7 +73,7 @@ impl Archive {
     pub(super) fn recorded_since(&self, earlier: &Self) -> Option<Vec<Change>> {
         let mut changes = Vec::new();
         for chunks in self.chunks.iter().zip_longest(&earlier.chunks) {
-            if chunks.clone().both().is_some_and(|(now, then)| now.has_records_of(then)) {
+            if chunks.both().is_some_and(|(now, then)| now.has_records_of(then)) {
                 continue;
             }
             let (now, then) = chunks.map_any(Chunk::records, Chunk::records).or_default();

@@ -35,7 +35,7 @@ pub fn storable(name: &str, text: &str) -> Option<Value> {
     match Value::infer(text) {
         Value::Text(text) if text.is_empty() || may_be_credential(name) => None,
         Value::Text(text) if text.len() > LONGEST_TEXT_BYTES => {
-            Some(Value::Text(format!("sha256:{:x}", Sha256::digest(text))))
+            Some(Value::Text(format!("sha256:{}", hex::encode(Sha256::digest(text)))))
         }
         value => Some(value),
     }

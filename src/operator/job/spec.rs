@@ -99,7 +99,7 @@ impl Spec {
         Ok(Self {
             name: job.name_any(),
             sweep_id: sweep_id(job),
-            blueprint: format!("{:.16x}", Sha256::digest(serde_json::to_vec(&pod_fields)?)),
+            blueprint: hex::encode(&Sha256::digest(serde_json::to_vec(&pod_fields)?)[..8]),
             template,
             files: spec.files.clone(),
             job_metadata: spec.job_metadata.clone().unwrap_or_default(),

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use itertools::Itertools;
-use rand::{Rng, SeedableRng};
-use rand_chacha::ChaCha8Rng;
+use rand::rngs::ChaCha8Rng;
+use rand::{RngExt, SeedableRng};
 use serde_json::{Value, json};
 
 use super::attempt::Attempt;
@@ -87,7 +87,7 @@ fn whatever_befalls_its_attempts_every_run_ends_exactly_once() {
             Verdict::NeverStarted("full".into()),
             Verdict::Outdated,
         ];
-        let (ended, ledger) = play(&fixture, |_| verdicts.get(random.gen_range(0..9)).cloned());
+        let (ended, ledger) = play(&fixture, |_| verdicts.get(random.random_range(0..9)).cloned());
 
         let by_run: BTreeMap<_, _> = ended.iter().into_group_map_by(|(attempt, _)| attempt.run).into_iter().collect();
         assert!(by_run.keys().copied().eq(0..25));

@@ -79,8 +79,7 @@ impl Sizing {
         let bytes = u64::from(requests.memory_mib) << 20;
         let memory = self.memory.map_or(MemoryWish::Limit(0), |_| MemoryWish::Request(bytes));
         // A Guaranteed container's request is its limit, and a lower one would cut what a replica can serve.
-        let cores =
-            Some(f64::from(requests.cpu_millis) / 1000.0).filter(|_| self.cpu.is_some() && !current.is_guaranteed());
+        let cores = (self.cpu.is_some() && !current.is_guaranteed()).then_some(f64::from(requests.cpu_millis) / 1000.0);
         let resources = fit(memory, cores.map_or(CpuWish::Keep, CpuWish::Measured), current, &bounds);
 
         let mut sized = pod.containers[index].clone();

@@ -105,6 +105,8 @@ pub fn obstacle(pod: &Pod, container: &Container) -> Option<&'static str> {
 
 #[cfg(test)]
 mod tests {
+    use std::assert_matches;
+
     use serde_json::{Value, from_value, json};
 
     use super::*;
@@ -186,7 +188,7 @@ mod tests {
         assert_eq!(after("PodResizePending", "Infeasible", 99), Step::TakeBack { resources: held(), is_final: true });
         assert_eq!(after("PodResizePending", "Deferred", 99), Step::Hold);
         assert_eq!(after("PodResizePending", "Deferred", 80), Step::TakeBack { resources: held(), is_final: false });
-        assert!(matches!(after("PodResizeInProgress", "Error", 80), Step::Resize { .. }));
+        assert_matches!(after("PodResizeInProgress", "Error", 80), Step::Resize { .. });
     }
 
     #[test]

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use rand::Rng;
+use rand::{Rng, RngExt};
 
 use super::curve::{Curve, Point};
 use super::{Sample, Trace};
@@ -48,7 +48,8 @@ impl Profile {
     pub fn new(setting: Setting, readings: &[(f64, f64)], sampling: &Sampling, random: &mut impl Rng) -> Option<Self> {
         let memory: Curve = readings.iter().map(|&(seconds, bytes)| Point { seconds, bytes }).collect();
         let end = memory.last()?;
-        let moments = std::iter::successors(Some(0.0), |seconds| Some(seconds + random.gen_range(sampling.0.clone())));
+        let moments =
+            std::iter::successors(Some(0.0), |seconds| Some(seconds + random.random_range(sampling.0.clone())));
         let sample = |seconds| Sample { seconds, memory_bytes: memory.at(seconds), ..Sample::default() };
         let samples = moments.skip(1).take_while(|&seconds| seconds <= end.seconds).map(sample).collect();
         Some(Self { setting, memory, end, samples })

@@ -1,6 +1,6 @@
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use rand::Rng;
+use rand::RngExt;
 
 use super::replay::{Fate, Profile, Sampling};
 use super::*;
@@ -125,7 +125,7 @@ fn a_parameter_or_an_early_rate_tells_apart_runs_that_hold_the_same() {
         };
         let mut random = seeded(0);
         let model = trained((0..60).map(|_| {
-            let load = random.gen_range(1.0..4.0);
+            let load = random.random_range(1.0..4.0);
             let (setting, trace) = start(load);
             Run { setting, observed: trace.landmarks(), peak_memory_bytes: Some((load * 1e8) as u64), ..Run::default() }
         }));

@@ -1,6 +1,6 @@
 use itertools::Itertools;
 use proptest::prelude::*;
-use rand::Rng;
+use rand::RngExt;
 use rand_distr::StandardNormal;
 
 use super::evaluation::{HeldOut, Score, TooFewRuns, evaluate, held_out};
@@ -26,7 +26,7 @@ fn law(size: f64, steps: f64) -> f64 {
 fn sweep(runs: usize, seed: u64) -> Vec<Run> {
     let mut random = seeded(seed);
     let draw = |_| {
-        let (size, steps) = (random.gen_range(2.0..8.0), random.gen_range(5.0..10.0));
+        let (size, steps) = (random.random_range(2.0..8.0), random.random_range(5.0..10.0));
         run(setting(size, steps), law(size, steps) * (0.03 * random.sample::<f64, _>(StandardNormal)).exp())
     };
     (0..runs).map(draw).collect()
@@ -88,7 +88,7 @@ fn a_run_far_larger_than_any_seen_is_predicted_well_but_with_more_doubt() {
 fn a_cliff_is_found_among_many_idle_parameters() {
     let mut random = seeded(0);
     let draw = |_| {
-        let values: [f64; 20] = std::array::from_fn(|_| random.gen_range(1.0..9.0));
+        let values: [f64; 20] = std::array::from_fn(|_| random.random_range(1.0..9.0));
         let parameters = values.iter().enumerate().map(|(index, &value)| (format!("p{index}"), Value::Number(value)));
         let seconds = values[3] * if values[7] > 5.0 { 30.0 } else { 10.0 };
         run(Setting { parameters: parameters.collect(), ..Setting::default() }, seconds)
@@ -176,7 +176,7 @@ fn every_method_learns_and_the_ranking_finds_what_matters() {
 #[test]
 fn repeats_of_a_held_out_setting_are_held_out_with_it() {
     let mut random = seeded(0);
-    let unrelated = sweep(40, 0).into_iter().map(|each| run(each.setting, random.gen_range(1.0..100.0)));
+    let unrelated = sweep(40, 0).into_iter().map(|each| run(each.setting, random.random_range(1.0..100.0)));
     let runs = unrelated.flat_map(|run| vec![run; 5]).collect_vec();
     assert!(Score::of(Method::Auto, &held_out(&runs, Method::Auto).unwrap()).r_squared < 0.5);
     assert_eq!(held_out(&runs[..45], Method::Auto), Err(TooFewRuns));

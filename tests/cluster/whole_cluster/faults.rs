@@ -5,8 +5,8 @@ use std::fs;
 use itertools::Itertools;
 use jiff::Timestamp;
 use rand::SeedableRng;
+use rand::rngs::ChaCha8Rng;
 use rand::seq::SliceRandom;
-use rand_chacha::ChaCha8Rng;
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::{Value, json};
 

@@ -77,18 +77,18 @@ fn add_likelihood_gradient(gradient: &mut [f64], kernel: Kernel, data: &Dataset)
 mod tests {
     use linfa_linalg::eigh::EigValsh;
     use ndarray::{Array1, Array2, array};
-    use rand::Rng;
+    use rand::RngExt;
 
     use super::*;
 
     #[test]
     fn the_gradient_matches_finite_differences_of_the_likelihood() {
         let mut random = seeded(1);
-        let x = Array2::from_shape_simple_fn((12, 2), || f64::from(random.gen_range(-2..5)));
-        let data = Dataset::new(x, Array1::from_shape_simple_fn(12, || random.gen_range(-1.0..1.0))).unwrap();
+        let x = Array2::from_shape_simple_fn((12, 2), || f64::from(random.random_range(-2..5)));
+        let data = Dataset::new(x, Array1::from_shape_simple_fn(12, || random.random_range(-1.0..1.0))).unwrap();
         let knobs = Kernel::priors(array![0.5, 0.5].view())
             .iter()
-            .map(|prior| prior.mean + random.gen_range(-0.3..0.3))
+            .map(|prior| prior.mean + random.random_range(-0.3..0.3))
             .collect_vec();
         let likelihood = |knob: usize, shift: f64| {
             let mut knobs = knobs.clone();

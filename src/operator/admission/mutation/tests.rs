@@ -1,9 +1,9 @@
 use std::sync::Arc;
 
 use k8s_openapi::api::core::v1::Pod;
-use rand::seq::SliceRandom;
-use rand::{Rng, SeedableRng};
-use rand_chacha::ChaCha8Rng;
+use rand::rngs::ChaCha8Rng;
+use rand::seq::IndexedRandom;
+use rand::{RngExt, SeedableRng};
 use serde_json::from_value;
 
 use super::*;
@@ -155,22 +155,22 @@ fn a_valid_pod_stays_valid_under_any_limit_range() {
     let (mut valid, mut changed) = (0, 0);
     for _ in 0..6000 {
         let mut resources = || {
-            let request = random.gen_range(20..1500);
-            memory(&format!("{request}Mi"), &format!("{}Mi", request * random.gen_range(1..5)))
+            let request = random.random_range(20..1500);
+            memory(&format!("{request}Mi"), &format!("{}Mi", request * random.random_range(1..5)))
         };
         let (own, other) = (resources(), resources());
-        let mut pod = pod(random.gen_range(50..3000), own);
+        let mut pod = pod(random.random_range(50..3000), own);
         pod["spec"]["containers"].as_array_mut().unwrap().push(json!({ "name": "logs", "resources": other }));
         let limits = json!(["Container", "Pod"].map(|scope| {
             let rules = [
-                ("min", format!("{}Mi", random.gen_range(1..900))),
-                ("max", format!("{}Mi", random.gen_range(1000..9000))),
-                ("maxLimitRequestRatio", format!("{:.1}", random.gen_range(1.0..5.0))),
+                ("min", format!("{}Mi", random.random_range(1..900))),
+                ("max", format!("{}Mi", random.random_range(1000..9000))),
+                ("maxLimitRequestRatio", format!("{:.1}", random.random_range(1.0..5.0))),
             ];
             let mut item = json!({ "type": scope });
             rules
                 .into_iter()
-                .filter(|_| random.gen_bool(0.5))
+                .filter(|_| random.random_bool(0.5))
                 .for_each(|(name, amount)| item[name] = json!({ "memory": amount }));
             item
         }));

@@ -56,7 +56,7 @@ impl Neighbours {
         let nearest = self.nearest(point, skipped);
         let closest = &nearest[..CLOSEST.min(nearest.len())];
         let mut between = Array2::eye(closest.len());
-        for ((i, a), (j, b)) in closest.iter().enumerate().tuple_combinations() {
+        for [(i, a), (j, b)] in closest.iter().enumerate().array_combinations() {
             between[[i, j]] = correlation(self.coordinates.iter().map(|at| (at[a.1] - at[b.1]).powi(2)).sum());
             between[[j, i]] = between[[i, j]];
         }
