@@ -36,7 +36,7 @@ run_tests() {
   fetching=$!
   # Run through cargo, these tests would wait for the lock that the other builds hold.
   cluster_tests=$(cargo test --locked --no-run --test cluster --message-format json-render-diagnostics |
-    sed -n 's/.*"executable":"\([^"]*deps[^"]*\)".*/\1/p')
+    sed -n 's/.*"executable":"\([^"]*\/cluster-[^"]*\)".*/\1/p')
   wait "$fetching"
 
   say "running the cluster tests, and beside them the checks and the other tests"

@@ -15,6 +15,7 @@ use crate::operator::{Operator, WRITES, time_command};
 use crate::{create, kubelet, train};
 
 const PODS_A_PROFILE: u32 = 50;
+const POD_AGE: Duration = Duration::from_mins(10);
 const WATCHED: Duration = Duration::from_secs(60);
 
 /// Adds these profiles to those that are there, and measures them all.
@@ -54,7 +55,7 @@ async fn add_profile(client: &Client, index: u32) -> Result<()> {
         let arguments = [format!("--cells={pod}"), "--layers=10".into(), "--steps=3".into()];
         let (own, spec) = (format!("{name}-{pod}"), kubelet::pod_spec(pod, &arguments));
         create(&pods, json!({ "metadata": { "name": own, "labels": { "app": name } }, "spec": spec })).await?;
-        kubelet::start(&pods, &own).await?;
+        kubelet::start(&pods, &own, POD_AGE).await?;
     }
     Ok(())
 }

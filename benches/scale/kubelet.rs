@@ -1,5 +1,7 @@
 //! Nodes with no kubelet, and what one would report of their pods.
 
+use std::time::Duration;
+
 use anyhow::Result;
 use jiff::Timestamp;
 use k8s_openapi::api::core::v1::{Node, Pod};
@@ -29,8 +31,8 @@ pub fn pod_spec(index: u32, arguments: &[String]) -> Value {
     })
 }
 
-pub async fn start(pods: &Api<Pod>, name: &str) -> Result<()> {
-    report(pods, name, "Running", json!({ "running": { "startedAt": Timestamp::now() } })).await
+pub async fn start(pods: &Api<Pod>, name: &str, age: Duration) -> Result<()> {
+    report(pods, name, "Running", json!({ "running": { "startedAt": Timestamp::now() - age } })).await
 }
 
 /// Ends a pod, with the launcher's report.

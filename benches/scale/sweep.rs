@@ -52,7 +52,7 @@ pub async fn measure(client: &Client, store: SocketAddr, runs: u32) -> Result<()
         }
         let (created_at, _) = new_jobs.next().await.context("the watch ended")?;
         let (_, pod) = new_pods.next().await.context("the watch ended")?;
-        kubelet::start(&pods, &pod.name_any()).await?;
+        kubelet::start(&pods, &pod.name_any(), Duration::ZERO).await?;
         running.push(pod);
         tokio::time::sleep_until((freed_at + BETWEEN_ENDINGS).into()).await;
         if started == PARALLELISM {

@@ -10,5 +10,5 @@ pub mod sweep;
 mod table;
 pub mod tasks;
 
-pub use run::{Outcome, Parameters, Run, Setting, Value};
+pub use run::{Outcome, Parameters, Run, Setting, Value, id_digest};
 pub use table::{MAX_FILE_BYTES, ReadError};

@@ -4,6 +4,7 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use jiff::Timestamp;
 use litemap::LiteMap;
@@ -106,7 +107,17 @@ pub struct Run {
     pub observed: BTreeMap<String, f64>,
 }
 
+/// Stands for an id where many are held in memory. It is never stored, as it may differ between builds.
+pub fn id_digest(id: &str) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::new().hash_one(id)
+}
+
 impl Run {
+    /// The [`id_digest`] of its id.
+    pub fn id_digest(&self) -> Option<u64> {
+        self.id.as_deref().map(id_digest)
+    }
+
     /// The time for which it held one pod's memory, summed over its pods.
     pub fn pod_seconds(&self) -> f64 {
         self.runtime_seconds.unwrap_or_default() * f64::from(self.setting.ranks.unwrap_or(1))

@@ -53,7 +53,6 @@ pub fn slim_job(job: &mut Job) {
 }
 
 pub fn slim_pod(pod: &mut Pod) {
-    pod.metadata.managed_fields = None;
     pod.annotations_mut().retain(|key, _| names::is_queue_key(key));
     let Some(spec) = pod.spec.take() else { return };
     let slim = |Container { name, resources, resize_policy, .. }| Container {

@@ -11,30 +11,31 @@ use crate::learn::{Dataset, Regressor};
 /// Growing recurses, and no useful tree is deeper.
 const MAX_DEPTH: u16 = 64;
 
+/// A tree of more rows could have more nodes than a `u16` counts.
+const MAX_ROWS: usize = 32_000;
+
+/// A leaf or a split, in eight bytes: forests are most of what a profile holds in memory.
 #[derive(Debug, Clone, Copy)]
-enum Node {
-    Leaf(f64),
-    /// Rows at or below the threshold go on to the next node, and the others to the node at `above`.
-    Split {
-        column: u32,
-        threshold: f64,
-        above: u32,
-    },
+struct Node {
+    /// A leaf's prediction, or a split's threshold.
+    value: f32,
+    column: u16,
+    /// Rows at or below the threshold go on to the next node, and the others to this one. It is 0 in a leaf.
+    above: u16,
 }
 
 /// A tree, in depth-first order.
 #[derive(Debug, Clone)]
-pub(super) struct Nodes(Vec<Node>);
+pub(super) struct Nodes(Box<[Node]>);
 
 impl Regressor for Nodes {
     fn predict(&self, row: ArrayView1<f64>) -> f64 {
         let mut at = 0;
         loop {
             match self.0[at] {
-                Node::Leaf(value) => return value,
-                Node::Split { column, threshold, above } => {
-                    at = if row[column as usize] <= threshold { at + 1 } else { above as usize };
-                }
+                Node { value, above: 0, .. } => return value.into(),
+                Node { value, column, .. } if row[usize::from(column)] as f32 <= value => at += 1,
+                Node { above, .. } => at = above.into(),
             }
         }
     }
@@ -73,17 +74,18 @@ impl<'a> Grower<'a> {
         self.gains
     }
 
-    /// A tree of these rows, of which there must be at least one.
+    /// A tree of these rows, of which there must be at least one. Of very many, it sees a sample.
     pub(super) fn grow(&mut self, rows: &mut [usize], rng: &mut impl Rng) -> Nodes {
         let mut nodes = Vec::new();
+        let rows = if rows.len() > MAX_ROWS { rows.partial_shuffle(rng, MAX_ROWS).0 } else { rows };
         self.branch(rows, self.forest.tree.max_depth.min(MAX_DEPTH), &mut nodes, rng);
-        Nodes(nodes)
+        Nodes(nodes.into())
     }
 
     fn branch(&mut self, rows: &mut [usize], depth_left: u16, nodes: &mut Vec<Node>, rng: &mut impl Rng) {
         let targets = || rows.iter().map(|&row| self.targets[row]);
         let (at, mean) = (nodes.len(), targets().sum::<f64>() / rows.len() as f64);
-        nodes.push(Node::Leaf(mean));
+        nodes.push(Node { value: mean as f32, column: 0, above: 0 });
         if depth_left == 0 || rows.len() / 2 < self.forest.tree.min_leaf || targets().all_equal() {
             return;
         }
@@ -92,7 +94,7 @@ impl<'a> Grower<'a> {
         let middle = itertools::partition(&mut *rows, |&row| self.columns[column][row] <= threshold);
         let (low, high) = rows.split_at_mut(middle);
         self.branch(low, depth_left - 1, nodes, rng);
-        nodes[at] = Node::Split { column: column as u32, threshold, above: nodes.len() as u32 };
+        nodes[at] = Node { value: threshold as f32, column: column as u16, above: nodes.len() as u16 };
         self.branch(high, depth_left - 1, nodes, rng);
     }
 

@@ -23,14 +23,14 @@ use super::rules::Rules;
 use crate::api::SizingProfile;
 use crate::data::Outcome;
 use crate::operator::Context;
-use crate::operator::cache::{retries, slim_pod};
+use crate::operator::cache::retries;
 use crate::operator::cluster::describe;
 use crate::operator::fate::Rank;
 use crate::operator::history::{Bookmark, Methods, Record, Shelf};
 use crate::operator::meter::{Backlog, Meter};
 use crate::operator::metrics::Terms;
 use crate::operator::profile::Policy;
-use crate::operator::resize::Resizable;
+use crate::operator::resize::{Resizable, Running};
 
 const STORE_EVERY: Duration = Duration::from_secs(1);
 const STORE_AT_ONCE: usize = 500;
@@ -46,7 +46,7 @@ pub struct Learner {
     rules: Rules,
     policy: Policy,
     /// By UID.
-    unfinished: HashMap<String, (Arc<Pod>, Foresight)>,
+    unfinished: HashMap<String, (Option<Arc<Running>>, Foresight)>,
     ended: Vec<Record>,
     /// Absent until this replica leads.
     backlog: Option<Backlog>,
@@ -123,7 +123,7 @@ impl Learner {
     }
 
     /// Takes a pod's state in, and gives its UID if it is unfinished.
-    fn see(&mut self, mut pod: Pod, advisor: &Advisor) -> Option<String> {
+    fn see(&mut self, pod: Pod, advisor: &Advisor) -> Option<String> {
         let uid = pod.uid()?;
         let foresight = match self.unfinished.remove(&uid) {
             Some((_, foresight)) => foresight,
@@ -139,9 +139,8 @@ impl Learner {
         if (Rank { pod: &pod, container: &foresight.container }).has_final_phase() {
             return None;
         }
-        slim_pod(&mut pod);
         self.offer_at = Instant::now();
-        self.unfinished.insert(uid.clone(), (Arc::new(pod), foresight));
+        self.unfinished.insert(uid.clone(), (Running::of(&pod, &foresight.container).map(Arc::new), foresight));
         Some(uid)
     }
 
@@ -208,9 +207,9 @@ impl Learner {
             return;
         }
         self.offer_at = Instant::now() + OFFER_EVERY;
-        let resizable = self.unfinished.values().map(|(pod, foresight)| Resizable {
+        let running = self.unfinished.values().filter_map(|(pod, foresight)| Some((pod.as_ref()?, foresight)));
+        let resizable = running.map(|(pod, foresight)| Resizable {
             pod: pod.clone(),
-            container: foresight.container.clone(),
             setting: foresight.setting.clone(),
             model: advisor.models.mid_run.clone(),
             bounds: self.context.advisors.may_change(advisor, &pod.metadata).then_some(foresight.bounds),

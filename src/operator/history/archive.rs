@@ -5,11 +5,11 @@ use std::collections::{HashMap, HashSet};
 use itertools::{EitherOrBoth, Itertools};
 use kube::api::ObjectMeta;
 
-use super::chunk::{Chunk, Key, id_digest};
+use super::chunk::{Chunk, Key};
 use super::record::{Change, Record};
 use super::retention;
 use crate::api::{RunHistory, names};
-use crate::data::Run;
+use crate::data::{Run, id_digest};
 
 /// Each new record rewrites the newest chunk, so chunks are far smaller than the API server allows.
 const CHUNK_BYTES: usize = 48 * 1024;
@@ -50,10 +50,10 @@ impl Archive {
 
     /// The records that have these ids.
     pub(in crate::operator) fn find<'a>(&self, ids: impl Iterator<Item = &'a String>) -> impl Iterator<Item = Record> {
-        let ids: HashSet<_> = ids.map(|id| id_digest(Some(id))).collect();
+        let ids: HashSet<_> = ids.map(|id| Some(id_digest(id))).collect();
         let chunks =
             self.chunks.iter().filter(|chunk| chunk.keys.iter().any(|key| ids.contains(&key.id))).collect_vec();
-        chunks.into_iter().flat_map(Chunk::records).filter(move |it| ids.contains(&id_digest(it.run.id.as_ref())))
+        chunks.into_iter().flat_map(Chunk::records).filter(move |it| ids.contains(&it.run.id_digest()))
     }
 
     /// A message for each chunk that cannot be read.
@@ -101,14 +101,14 @@ impl Archive {
         let mut ids: HashSet<_> = self.keys().map(|key| key.id).collect();
         let newest = self.keys().map(|key| key.finished_at).k_largest(retention::NEWEST_KEPT);
         let horizon = newest.into_iter().nth(retention::NEWEST_KEPT - 1).flatten();
-        let is_new = |it: &&Record| it.run.finished_at >= horizon && ids.insert(id_digest(it.run.id.as_ref()));
+        let is_new = |it: &&Record| it.run.finished_at >= horizon && ids.insert(it.run.id_digest());
         records.iter().filter(is_new).cloned().collect()
     }
 
     /// Stores each record in place of the one with its id, or else as the newest.
     pub(super) fn put(&mut self, records: Vec<Record>) -> Vec<Change> {
         let mut changes = records.into_iter().map(|record| Change { record, before: None }).collect_vec();
-        let ids: HashSet<_> = changes.iter().map(|change| id_digest(change.record.run.id.as_ref())).collect();
+        let ids: HashSet<_> = changes.iter().map(|change| change.record.run.id_digest()).collect();
         for chunk in self.chunks.iter_mut().filter(|chunk| chunk.keys.iter().any(|key| ids.contains(&key.id))) {
             let mut stored = chunk.records();
             let mut differs = false;
@@ -133,7 +133,7 @@ impl Archive {
         let mut ids: HashSet<_> = self.keys().map(|key| key.id).collect();
         let mut unnamed = self.records().filter(|record| record.run.id.is_none()).map(|it| it.line()).counts();
         let is_new = |record: &Record| match &record.run.id {
-            Some(id) => ids.insert(id_digest(Some(id))),
+            Some(id) => ids.insert(Some(id_digest(id))),
             None => unnamed.get_mut(&record.line()).filter(|left| **left > 0).map(|left| *left -= 1).is_none(),
         };
         let new = runs.iter().cloned().map(Record::from).filter(is_new).collect_vec();

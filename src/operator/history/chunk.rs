@@ -1,6 +1,5 @@
 //! One RunHistory object in memory. Its records stay compressed, at a tenth of their size, until they are read.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::Read;
 use std::sync::Arc;
 
@@ -27,14 +26,8 @@ pub(super) struct Chunk {
 /// What is known of a record without unpacking it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) struct Key {
-    pub id: u64,
+    pub id: Option<u64>,
     pub finished_at: Option<Timestamp>,
-}
-
-pub(super) fn id_digest(id: Option<&String>) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    id.hash(&mut hasher);
-    hasher.finish()
 }
 
 impl From<RunHistory> for Chunk {
@@ -79,7 +72,7 @@ impl Chunk {
     }
 
     fn pack(&mut self, records: &[Record], spec: &RunHistorySpec) {
-        let key = |Record { run, .. }: &Record| Key { id: id_digest(run.id.as_ref()), finished_at: run.finished_at };
+        let key = |Record { run, .. }: &Record| Key { id: run.id_digest(), finished_at: run.finished_at };
         let mut packed = Vec::new();
         // From memory to memory, nothing can fail.
         DeflateEncoder::new(spec.records.as_bytes(), Compression::fast()).read_to_end(&mut packed).ok();

@@ -34,7 +34,7 @@ use crate::operator::history::{Bookmark, Change, Methods, Models, Record, Shelf}
 use crate::operator::meter::{Measured, Meter};
 use crate::operator::metrics::Terms;
 use crate::operator::profile;
-use crate::operator::resize::{Resizable, Resizer};
+use crate::operator::resize::{Resizable, Resizer, Running};
 use crate::operator::resources::Room;
 
 /// Timeouts, back-offs and refused pods raise no event, so a sweep with any of them ahead is looked at this often.
@@ -199,9 +199,9 @@ fn offer_running_pods(resizer: &Resizer, ledger: &Ledger, seen: &BTreeMap<u32, S
     let ongoing = ledger.active.values().filter(|attempt| attempt.created_at != now);
     let pods =
         ongoing.flat_map(|attempt| seen.get(&attempt.run).into_iter().flat_map(|seen| &seen.pods).zip(repeat(attempt)));
-    let resizable = pods.map(|(pod, attempt)| Resizable {
-        pod: pod.clone(),
-        container: attempt.container.clone(),
+    let running = pods.filter_map(|(pod, attempt)| Some((Running::of(pod, &attempt.container)?, attempt)));
+    let resizable = running.map(|(pod, attempt)| Resizable {
+        pod: Arc::new(pod),
         setting: record::setting(attempt, sweep),
         model: sizer.models.mid_run.clone(),
         bounds: Some(room.bounds(attempt.ranks)),

@@ -13,7 +13,7 @@ use super::target::Target;
 use crate::api::{Requests, names};
 use crate::operator::adopt::original_resources;
 use crate::operator::conditions::Notice;
-use crate::operator::resize::{self, Step};
+use crate::operator::resize::{self, Pending, Step};
 use crate::operator::resources::Surroundings;
 use crate::operator::{Context, describe};
 
@@ -40,7 +40,8 @@ pub async fn apply(
             continue;
         };
         let may_ask = !refused.0.contains_key(&pod.name_any());
-        let step = resize::unsettled(pod, container, now)
+        let step = Pending::of(pod, container)
+            .map(|pending| pending.step(now))
             .or_else(|| wanted(pod, sizing, requests, &around).filter(|_| may_ask));
         let notice = |is_warning, reason: &str, note| Notice { is_warning, reason: reason.into(), note, job: None };
         let (resources, mut outcome) = match step.unwrap_or(Step::Hold) {

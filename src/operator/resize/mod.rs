@@ -1,6 +1,7 @@
 //! Follows running pods, and resizes them in place. The other controllers say which pods, and within what bounds.
 
 mod plan;
+mod running;
 
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
@@ -17,13 +18,13 @@ use tokio::time::{Instant, sleep};
 
 use super::Context;
 use super::conditions::Notice;
-use super::fate::Rank;
 use super::resources::{Bounds, Requirements};
 use crate::data::Setting;
 use crate::sizing::growth::{MidRunModel, Sample, Trace, grown_limit, trimmed_cores};
 use crate::usage::Moment;
-pub use plan::{Step, obstacle, unsettled};
+pub use plan::Step;
 use plan::{Wish, plan};
+pub use running::{Pending, Running, obstacle};
 
 const SHORTEST_PAUSE: Duration = Duration::from_secs(1);
 const LONGEST_PAUSE: Duration = Duration::from_secs(15);
@@ -38,8 +39,7 @@ const OLD_SERIES_LINGER_SECONDS: f64 = 150.0;
 
 /// A running pod to follow.
 pub struct Resizable {
-    pub pod: Arc<Pod>,
-    pub container: String,
+    pub pod: Arc<Running>,
     pub setting: Setting,
     pub model: Arc<MidRunModel>,
     /// Absent if it is only to be learnt from.
@@ -56,7 +56,6 @@ pub struct Resizer(Mutex<HashMap<String, Followed>>);
 struct Followed {
     offer: Resizable,
     offered_at: Timestamp,
-    started_at: Timestamp,
     trace: Trace,
     sampled_at: f64,
     highest_bytes: f64,
@@ -69,20 +68,18 @@ struct Followed {
 }
 
 impl Resizer {
-    /// Follows these pods, or brings what is known of them up to date. Those not running are left out.
+    /// Follows these pods, or brings what is known of them up to date.
     pub fn offer(&self, pods: Vec<Resizable>) {
         let (mut all, now) = (self.0.lock(), Timestamp::now());
         for offer in pods {
-            let started_at = Rank { pod: &offer.pod, container: &offer.container }.started_at();
-            let (Some(uid), Some(started_at)) = (offer.pod.uid(), started_at) else { continue };
-            let followed = match all.remove(&uid).filter(|known| known.started_at == started_at) {
+            let Some(uid) = offer.pod.metadata.uid.clone() else { continue };
+            let followed = match all.remove(&uid).filter(|known| known.offer.pod.started_at == offer.pod.started_at) {
                 // Of two profiles that select a pod, the one that may change it counts.
                 Some(known) if offer.bounds.is_none() && known.offer.bounds.is_some() && known.is_fresh(now) => known,
                 Some(known) => Followed { offer, offered_at: now, ..known },
                 None => Followed {
                     offer,
                     offered_at: now,
-                    started_at,
                     trace: Trace::default(),
                     sampled_at: 0.0,
                     highest_bytes: 0.0,
@@ -106,19 +103,21 @@ impl Resizer {
     fn due(&self, now: Timestamp) -> HashMap<(String, String), Vec<String>> {
         let mut all = self.0.lock();
         all.retain(|_, pod| now.duration_since(pod.offered_at) < FORGET_AFTER);
-        let offers = all.values().filter(|pod| pod.is_fresh(now)).map(|pod| &pod.offer);
-        offers
-            .map(|it| ((it.pod.namespace().unwrap_or_default(), it.container.clone()), it.pod.name_any()))
-            .into_group_map()
+        let pods = all.values().filter(|pod| pod.is_fresh(now)).map(|pod| &pod.offer.pod);
+        let named = pods
+            .filter_map(|it| Some(((it.metadata.namespace.clone()?, it.container.clone()), it.metadata.name.clone()?)));
+        named.into_group_map()
     }
 
     /// Takes new samples in, and gives the pods to act on.
-    fn decide(&self, moments: &HashMap<(String, String), Moment>, now: Timestamp) -> Vec<(Arc<Pod>, String, Step)> {
+    fn decide(&self, moments: &HashMap<(String, String), Moment>, now: Timestamp) -> Vec<(Arc<Running>, Step)> {
         let mut all = self.0.lock();
         let steps = all.values_mut().filter(|pod| pod.is_fresh(now)).filter_map(|followed| {
             let pod = followed.offer.pod.clone();
-            moments.get(&(pod.namespace()?, pod.name_any())).inspect(|moment| followed.take_in(moment));
-            Some((pod, followed.offer.container.clone(), followed.next_step(now)?))
+            moments
+                .get(&(pod.metadata.namespace.clone()?, pod.metadata.name.clone()?))
+                .inspect(|moment| followed.take_in(moment));
+            Some((pod, followed.next_step(now)?))
         });
         steps.collect()
     }
@@ -135,10 +134,10 @@ impl Followed {
     }
 
     fn take_in(&mut self, moment: &Moment) {
-        let seconds = moment.unix_seconds - self.started_at.as_second() as f64;
+        let seconds = moment.unix_seconds - self.offer.pod.started_at.as_second() as f64;
         if seconds > self.sampled_at {
             let Moment { memory_bytes, cpu_seconds, io_bytes, network_bytes, .. } = *moment;
-            let has_restarted = Rank { pod: &self.offer.pod, container: &self.offer.container }.has_restarted();
+            let has_restarted = self.offer.pod.has_restarted;
             let cpu_seconds = cpu_seconds.filter(|_| !has_restarted || seconds > OLD_SERIES_LINGER_SECONDS);
             self.trace.push(Sample { seconds, memory_bytes, cpu_seconds, io_bytes, network_bytes });
             (self.sampled_at, self.has_news) = (seconds, true);
@@ -148,8 +147,7 @@ impl Followed {
 
     fn next_step(&mut self, now: Timestamp) -> Option<Step> {
         let has_new_sample = std::mem::take(&mut self.has_news);
-        let Resizable { pod, container, setting, model, bounds, may_trim_cpu, predicted_peak_bytes } = &self.offer;
-        let container = pod.spec.as_ref()?.containers.iter().find(|each| each.name == *container)?;
+        let Resizable { pod, setting, model, bounds, may_trim_cpu, predicted_peak_bytes } = &self.offer;
         let wish = |current: Requirements| {
             if !has_new_sample || self.is_given_up || now < self.quiet_until {
                 return Wish::default();
@@ -166,7 +164,7 @@ impl Followed {
                     .and_then(|cores| trimmed_cores(&self.trace, cores)),
             }
         };
-        let step = plan(pod, container, bounds.as_ref()?, now, wish);
+        let step = plan(pod, bounds.as_ref()?, now, wish);
         self.is_given_up |= matches!(step, Step::Skip(_) | Step::TakeBack { is_final: true, .. });
         // Kubernetes 1.33 refuses to take a limit back, and is not asked again every second.
         let is_resting = matches!(step, Step::TakeBack { .. }) && now < self.quiet_until;
@@ -195,9 +193,10 @@ pub(super) async fn control(context: Arc<Context>) {
             }
         }
         let pause = (begun.elapsed() * PAUSE_OVER_WORK).max(PAUSE_A_POD * pods).clamp(SHORTEST_PAUSE, LONGEST_PAUSE);
-        for (pod, container, step) in context.resizer.decide(&moments, Timestamp::now()) {
-            if let Some(notice) = carry_out(&context, &pod, &container, step).await {
-                context.cluster.publish(pod.as_ref(), notice).await;
+        for (running, step) in context.resizer.decide(&moments, Timestamp::now()) {
+            let pod = running.handle();
+            if let Some(notice) = carry_out(&context, &pod, &running.container, step).await {
+                context.cluster.publish(&pod, notice).await;
             }
         }
         sleep(pause).await;
@@ -220,7 +219,9 @@ async fn carry_out(context: &Context, pod: &Pod, container: &str, step: Step) ->
     };
     match request(context, pod, container, &resources).await {
         Ok(resized) => {
-            context.resizer.update(pod, |followed| followed.offer.pod = Arc::new(resized));
+            if let Some(resized) = Running::of(&resized, container) {
+                context.resizer.update(pod, |followed| followed.offer.pod = Arc::new(resized));
+            }
             done
         }
         Err(kube::Error::Api(status)) if status.is_conflict() => {

@@ -2,17 +2,12 @@
 //!
 //! Nothing is ever evicted, no running memory limit is lowered, and the QoS class stays.
 
-use jiff::{SignedDuration, Timestamp};
-use k8s_openapi::api::core::v1::{Container, Pod, ResourceRequirements};
-use kube::ResourceExt;
+use jiff::Timestamp;
+use k8s_openapi::api::core::v1::ResourceRequirements;
 
-use crate::api::names;
+use super::Running;
 use crate::data::quantity::format_bytes;
-use crate::operator::fate::Rank;
 use crate::operator::resources::{Bounds, CpuWish, MemoryWish, Requirements, fit};
-
-/// A deferred resize is charged for as if it had happened, and so keeps other pods off the node.
-const LONGEST_DEFERRAL: SignedDuration = SignedDuration::from_secs(10);
 
 /// What a pod's samples call for.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -38,25 +33,19 @@ pub enum Step {
 }
 
 /// `wish` is asked what it would do with the container's present resources.
-pub fn plan(
-    pod: &Pod,
-    container: &Container,
-    bounds: &Bounds,
-    now: Timestamp,
-    wish: impl FnOnce(Requirements) -> Wish,
-) -> Step {
-    if let Some(step) = unsettled(pod, container, now) {
-        return step;
+pub fn plan(pod: &Running, bounds: &Bounds, now: Timestamp, wish: impl FnOnce(Requirements) -> Wish) -> Step {
+    if let Some(pending) = &pod.pending {
+        return pending.step(now);
     }
 
-    let current = Requirements::of(container, &[]);
+    let current = pod.requirements;
     let mut wish = wish(current);
     // Trimming a Guaranteed container would mean lowering its limit, which would throttle a busier phase.
     wish.cores = wish.cores.filter(|_| !current.is_guaranteed());
     if wish == Wish::default() {
         return Step::Hold;
     }
-    if let Some(reason) = obstacle(pod, container) {
+    if let Some(reason) = pod.obstacle {
         return Step::Skip(reason);
     }
     let cpu = wish.cores.map_or(CpuWish::Keep, CpuWish::Measured);
@@ -68,45 +57,16 @@ pub fn plan(
         (None, Some(millis)) => format!("cpu request trimmed to {}, as use is far below it", millis as f64 / 1000.0),
         (None, None) => return Step::Hold,
     };
-    let mut resources = container.resources.clone().unwrap_or_default();
+    let mut resources = pod.resources.clone();
     fitted.apply_to(&mut resources);
     Step::Resize { resources, why }
-}
-
-/// What to do about an earlier resize that the node has not granted.
-pub fn unsettled(pod: &Pod, container: &Container, now: Timestamp) -> Option<Step> {
-    let rank = Rank { pod, container: &container.name };
-    let pending = rank.condition("PodResizePending").filter(|pending| pending.status == "True")?;
-    let is_final = pending.reason.as_deref() == Some("Infeasible");
-    let is_stale =
-        pending.last_transition_time.as_ref().is_some_and(|since| now.duration_since(since.0) > LONGEST_DEFERRAL);
-    let held = rank.resources().filter(|held| (is_final || is_stale) && Some(*held) != container.resources.as_ref());
-    Some(held.map_or(Step::Hold, |held| Step::TakeBack { resources: held.clone(), is_final }))
-}
-
-/// Why a container must not be resized.
-pub fn obstacle(pod: &Pod, container: &Container) -> Option<&'static str> {
-    let spec = pod.spec.as_ref()?;
-    let restarts = container.resize_policy.iter().flatten().any(|policy| policy.restart_policy == "RestartContainer");
-    let is_queued = pod.labels().keys().chain(pod.annotations().keys()).any(|key| names::is_queue_key(key));
-    [
-        (
-            pod.status.as_ref()?.qos_class.as_deref() == Some("BestEffort"),
-            "it is BestEffort, and a QoS class cannot change",
-        ),
-        (is_queued, "it was admitted by Kueue, whose quota a resize would evade"),
-        (restarts, "its resizePolicy would restart it"),
-        (spec.resources.is_some(), "it has pod-level resources"),
-        (spec.os.as_ref().is_some_and(|os| os.name == "windows"), "it runs on Windows"),
-    ]
-    .into_iter()
-    .find_map(|(holds, reason)| holds.then_some(reason))
 }
 
 #[cfg(test)]
 mod tests {
     use std::assert_matches;
 
+    use k8s_openapi::api::core::v1::Pod;
     use serde_json::{Value, from_value, json};
 
     use super::*;
@@ -120,7 +80,9 @@ mod tests {
 
     fn pod(resources: &Value, condition: Value) -> Value {
         let held = self::resources(("1", "2"), ("50Mi", "50Mi"));
-        let status = json!({ "conditions": [condition], "containerStatuses": [{ "name": "sim", "resources": held }] });
+        let state = json!({ "running": { "startedAt": "1970-01-01T00:00:01Z" } });
+        let container = json!({ "name": "sim", "resources": held, "state": state });
+        let status = json!({ "conditions": [condition], "containerStatuses": [container] });
         json!({ "spec": { "containers": [{ "name": "sim", "resources": resources }] }, "status": status })
     }
 
@@ -130,7 +92,7 @@ mod tests {
         let most = Wishes { min: None, max: Some((1000 * MIB) as f64) };
         let bounds = Room::new(spec, &spec.containers[0], most, Wishes::default(), &Surroundings::default()).bounds(1);
         let wish = Wish { limit_bytes: limit_mib.map(|mib| mib * MIB), cores };
-        plan(&pod, &spec.containers[0], &bounds, Timestamp::from_second(100).unwrap(), |_| wish)
+        plan(&Running::of(&pod, "sim").unwrap(), &bounds, Timestamp::from_second(100).unwrap(), |_| wish)
     }
 
     #[test]

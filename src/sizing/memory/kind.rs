@@ -65,6 +65,7 @@ impl Kind {
         let setting = Arc::new(normalised(&run.setting));
         let [given, peak] = [run.requested_memory_bytes, run.peak_memory_bytes]
             .map(|bytes| bytes.filter(|&bytes| bytes > 0).map(|bytes| bytes as f64));
+        let id = run.id_digest();
         match run.outcome {
             Outcome::Oom => {
                 let at_bytes = given.into_iter().chain(peak).reduce(f64::max)?;
@@ -72,13 +73,13 @@ impl Kind {
                 self.limits.killed(&setting, at_bytes, retry_bytes, self.forecast(&setting));
                 Some(true)
             }
-            Outcome::Succeeded if !run.id.as_deref().is_some_and(|id| self.samples.contains(id)) => {
+            Outcome::Succeeded if !id.is_some_and(|id| self.samples.contains(id)) => {
                 let before_kill = self.limits.succeeded(&setting, given, peak);
-                let sample = Sample { id: run.id.as_deref().map(Arc::from), setting, log_peak: peak?.ln() };
+                let sample = Sample { id, setting, log_peak: peak?.ln() };
                 Some(self.learn(sample, given, before_kill))
             }
             // A store that lags may have shown only part of the peak at first.
-            Outcome::Succeeded => self.samples.raise(run.id.as_deref()?, peak?.ln()).then_some(true),
+            Outcome::Succeeded => self.samples.raise(id?, peak?.ln()).then_some(true),
             Outcome::Failed | Outcome::Disrupted => None,
         }
     }

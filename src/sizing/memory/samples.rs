@@ -15,7 +15,8 @@ const OLDEST: usize = 32;
 
 #[derive(Debug, Clone)]
 pub(super) struct Sample {
-    pub id: Option<Arc<str>>,
+    /// The digest of its id, which is a tenth of the size.
+    pub id: Option<u64>,
     pub setting: Arc<Setting>,
     pub log_peak: f64,
 }
@@ -41,14 +42,14 @@ impl Samples {
     }
 
     /// Gives a run a higher peak, and says whether it was higher.
-    pub(super) fn raise(&mut self, id: &str, log_peak: f64) -> bool {
-        let lower = self.kept.iter_mut().find(|sample| sample.id.as_deref() == Some(id) && sample.log_peak < log_peak);
+    pub(super) fn raise(&mut self, id: u64, log_peak: f64) -> bool {
+        let lower = self.kept.iter_mut().find(|sample| sample.id == Some(id) && sample.log_peak < log_peak);
         self.largest = self.largest.max(log_peak.exp());
         lower.map(|sample| sample.log_peak = log_peak).is_some()
     }
 
-    pub(super) fn contains(&self, id: &str) -> bool {
-        self.kept.iter().any(|sample| sample.id.as_deref() == Some(id))
+    pub(super) fn contains(&self, id: u64) -> bool {
+        self.kept.iter().any(|sample| sample.id == Some(id))
     }
 
     /// Each setting with the logarithm of its peak, the oldest first.
