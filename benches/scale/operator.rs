@@ -21,7 +21,9 @@ impl Operator {
     pub async fn start(store: SocketAddr) -> Result<Self> {
         let arguments =
             format!("run --prometheus-url http://{store} --listen {ADDRESS} --pod-name bench --log-level warn");
-        let (operator, begun) = (Self(Command::new(PROGRAM).args(arguments.split(' ')).spawn()?), Instant::now());
+        // The variable is as the chart sets it.
+        let child = Command::new(PROGRAM).args(arguments.split(' ')).env("MALLOC_ARENA_MAX", "2").spawn()?;
+        let (operator, begun) = (Self(child), Instant::now());
         while operator.metric("simsize_leader").await.ok() != Some(1.0) {
             ensure!(begun.elapsed().as_secs() < 60, "the operator did not come to lead");
             sleep(Duration::from_millis(50)).await;

@@ -111,6 +111,10 @@ impl Transport {
     }
 
     pub async fn instant(&self, promql: String) -> Result<Vec<InstantVector>> {
+        self.instant_as(promql).await
+    }
+
+    pub async fn instant_as<Series: DeserializeOwned>(&self, promql: String) -> Result<Vec<Series>> {
         self.queries_sent.fetch_add(1, Ordering::Relaxed);
         let mut request = self.client.query(promql);
         request = WHOLE_ANSWERS.into_iter().fold(request, |request, (name, value)| request.query(name, value));

@@ -96,9 +96,8 @@ pub struct Moment {
 }
 
 impl Moment {
-    pub(super) fn new(values: &BTreeMap<String, f64>) -> Option<Self> {
-        let value = |metric| values.get(metric).copied();
-        let (usage, cache) = usage_and_cache(values);
+    pub(super) fn new(value: impl Fn(&str) -> Option<f64>) -> Option<Self> {
+        let (usage, cache) = usage_and_cache(&value);
         Some(Self {
             unix_seconds: value(SAMPLED_AT)?,
             memory_bytes: Some(usage - cache).filter(|&bytes| bytes > 0.0)?,
@@ -168,8 +167,7 @@ fn series<'a>(samples: &'a Samples, metric: &'a str) -> impl DoubleEndedIterator
     samples.iter().filter_map(move |(&at, values)| Some((at, *values.get(metric)?)))
 }
 
-fn usage_and_cache(values: &BTreeMap<String, f64>) -> (f64, f64) {
-    let value = |metric| values.get(metric).copied();
+fn usage_and_cache(value: impl Fn(&str) -> Option<f64>) -> (f64, f64) {
     // The working set is usage less the inactive cache.
     let by_working_set = value(WORKING_SET).map(|bytes| bytes + value(INACTIVE_FILE).unwrap_or_default());
     let usage = value(USAGE).or(by_working_set).unwrap_or_default();
@@ -188,8 +186,8 @@ pub fn with_records(file_bytes: f64, kernel_bytes: f64) -> f64 {
 fn peak<'a>(moments: impl Iterator<Item = &'a BTreeMap<String, f64>>) -> f64 {
     let (mut peak, mut largest_cache, mut sees_spikes) = (0.0_f64, 0.0_f64, false);
     for moment in moments {
-        let value = |metric| moment.get(metric).copied();
-        let (usage, cache) = usage_and_cache(moment);
+        let value = |metric: &str| moment.get(metric).copied();
+        let (usage, cache) = usage_and_cache(value);
         let high_water = value(HIGH_WATER).unwrap_or_default();
         largest_cache = largest_cache.max(cache);
         sees_spikes |= high_water > 0.0;

@@ -1,12 +1,13 @@
 //! The questions that simsize puts to Prometheus.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::atomic::Ordering;
 
 use anyhow::{Result, ensure};
 use itertools::Itertools;
 use prometheus_http_query::response::{InstantVector, RangeVector, Sample};
+use serde::Deserialize;
 
 use super::connection::{Connection, Transport};
 use super::demand::{self, Gauge, Level, Source};
@@ -17,6 +18,20 @@ use crate::balance::Index;
 
 /// Asks Prometheus what containers used.
 pub struct Prometheus(Transport);
+
+/// One series of a running pod. Reading these is much of an idle operator's work, and maps of labels would double it.
+#[derive(Deserialize)]
+struct Latest {
+    metric: LatestLabels,
+    value: Sample,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct LatestLabels {
+    pod: String,
+    series: String,
+}
 
 impl Prometheus {
     /// Checks the settings. Nothing is sent yet.
@@ -60,18 +75,17 @@ impl Prometheus {
 
     /// The latest sample of each running pod that has one, by name.
     pub async fn latest(&self, namespace: &str, container: &str, pods: &[String]) -> Result<HashMap<String, Moment>> {
-        let mut values = HashMap::<_, BTreeMap<_, _>>::new();
+        let mut moments = HashMap::with_capacity(pods.len());
         for page in pods.chunks(PODS_A_QUERY) {
-            for series in self.0.instant(query::latest(namespace, container, page, self.matchers())).await? {
-                let (mut labels, sample) = series.into_inner();
-                if let (Some(pod), Some(name), true) =
-                    (labels.remove("pod"), labels.remove("series"), is_amount(&sample))
-                {
-                    values.entry(pod).or_default().insert(name, sample.value());
-                }
+            let answer =
+                self.0.instant_as::<Latest>(query::latest(namespace, container, page, self.matchers())).await?;
+            let amounts = answer.iter().filter(|it| is_amount(&it.value));
+            for (pod, series) in amounts.into_group_map_by(|it| &it.metric.pod) {
+                let value = |name: &str| Some(series.iter().find(|it| it.metric.series == name)?.value.value());
+                moments.extend(Moment::new(value).map(|moment| (pod.clone(), moment)));
             }
         }
-        Ok(values.into_iter().filter_map(|(pod, values)| Some((pod, Moment::new(&values)?))).collect())
+        Ok(moments)
     }
 
     /// The cores that running pods use, by pod and container.

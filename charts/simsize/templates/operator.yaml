@@ -93,6 +93,8 @@ spec:
             - {name: LAUNCHER_IMAGE, value: {{ include "simsize.image" . | quote }}}
             {{- end }}
             - {name: POD_NAME, valueFrom: {fieldRef: {fieldPath: metadata.name}}}
+            # glibc would keep up to eight heaps a core, each as large as the largest fit that it has seen.
+            - {name: MALLOC_ARENA_MAX, value: "2"}
           ports:
             - {name: health, containerPort: 8080}
             {{- if .Values.webhook.enabled }}

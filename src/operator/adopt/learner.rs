@@ -19,6 +19,7 @@ use tokio::time::{Instant, sleep, timeout_at};
 use super::advisor::Advisor;
 use super::harvest::Foresight;
 use super::kills::Kills;
+use super::next_beat;
 use super::rules::Rules;
 use crate::api::SizingProfile;
 use crate::data::Outcome;
@@ -56,6 +57,8 @@ pub struct Learner {
     latest: Option<(Arc<Advisor>, u64)>,
     /// When the running pods must be offered for resizing again.
     offer_at: Instant,
+    /// The last offer, and the advisors' revision behind it. Absent once a pod has changed.
+    offered: Option<(Vec<Arc<Resizable>>, u64)>,
 }
 
 impl Learner {
@@ -73,6 +76,7 @@ impl Learner {
             bookmark: None,
             latest: None,
             offer_at: Instant::now(),
+            offered: None,
         }
     }
 
@@ -92,28 +96,29 @@ impl Learner {
                 }
             };
             self.offer_running_pods(&advisor);
-            let (due, known) = (Instant::now() + STORE_EVERY, self.ended.len());
+            let (due, known) = (next_beat(STORE_EVERY), self.ended.len());
             let is_pressing =
                 |new: &[Record]| new.len() >= STORE_AT_ONCE || new.iter().any(|it| it.run.outcome == Outcome::Oom);
             // Some owners retry at once, and the next pod must find the kill known.
             while !is_pressing(&self.ended[known..]) {
-                match timeout_at(due, events.next()).await.ok().flatten() {
-                    None => break,
-                    Some(Err(error)) => {
+                let Ok(Some(event)) = timeout_at(due, events.next()).await else { break };
+                self.offered = None;
+                match event {
+                    Err(error) => {
                         self.warn(&format!("cannot watch pods: {error}"));
                         turn.take();
                     }
-                    Some(Ok(watcher::Event::Init)) => {
+                    Ok(watcher::Event::Init) => {
                         listed.clear();
                         turn = Some(LISTINGS.acquire().await);
                     }
-                    Some(Ok(watcher::Event::InitApply(pod))) => listed.extend(self.see(pod, &advisor)),
-                    Some(Ok(watcher::Event::InitDone)) => {
+                    Ok(watcher::Event::InitApply(pod)) => listed.extend(self.see(pod, &advisor)),
+                    Ok(watcher::Event::InitDone) => {
                         self.unfinished.retain(|uid, _| listed.contains(uid));
                         turn.take();
                     }
-                    Some(Ok(watcher::Event::Apply(pod))) => drop(self.see(pod, &advisor)),
-                    Some(Ok(watcher::Event::Delete(pod))) => {
+                    Ok(watcher::Event::Apply(pod)) => drop(self.see(pod, &advisor)),
+                    Ok(watcher::Event::Delete(pod)) => {
                         let uid = self.see(pod, &advisor);
                         self.unfinished.remove(&uid.unwrap_or_default());
                     }
@@ -207,6 +212,7 @@ impl Learner {
             return;
         }
         self.offer_at = Instant::now() + OFFER_EVERY;
+        let revision = self.context.advisors.revision.load(Ordering::Acquire);
         let running = self.unfinished.values().filter_map(|(pod, foresight)| Some((pod.as_ref()?, foresight)));
         let resizable = running.map(|(pod, foresight)| Resizable {
             pod: pod.clone(),
@@ -216,7 +222,9 @@ impl Learner {
             predicted_peak_bytes: None,
             may_trim_cpu: true,
         });
-        self.context.resizer.offer(resizable.collect());
+        self.offered.take_if(|offered| offered.1 != revision);
+        let (offer, _) = self.offered.get_or_insert_with(|| (resizable.map(Arc::new).collect(), revision));
+        self.context.resizer.offer(offer.iter().cloned());
     }
 
     fn warn(&self, message: &str) {

@@ -8,7 +8,8 @@ mod learner;
 mod rules;
 
 use std::collections::{BTreeMap, HashMap};
-use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelector;
@@ -16,6 +17,7 @@ use kube::ResourceExt;
 use kube::api::ObjectMeta;
 use parking_lot::RwLock;
 use tokio::task::JoinHandle;
+use tokio::time::{Instant, sleep_until};
 
 pub use advisor::{Advice, Advisor, Subject, original_resources};
 #[cfg(test)]
@@ -34,6 +36,8 @@ const LOOK_EVERY: Duration = Duration::from_millis(500);
 /// admission never waits for a fit.
 pub struct Advisors {
     latest: RwLock<BTreeMap<(String, String), Arc<Advisor>>>,
+    /// Grows whenever one comes, changes or goes.
+    revision: AtomicU64,
     /// The namespaces whose pods are never changed, since the cluster and simsize need them to start.
     exempt: Vec<String>,
 }
@@ -44,7 +48,11 @@ fn key(profile: &SizingProfile) -> (String, String) {
 
 impl Advisors {
     pub fn new(own_namespace: Option<String>) -> Self {
-        Self { latest: RwLock::default(), exempt: own_namespace.into_iter().chain(["kube-system".into()]).collect() }
+        Self {
+            latest: RwLock::default(),
+            revision: AtomicU64::new(0),
+            exempt: own_namespace.into_iter().chain(["kube-system".into()]).collect(),
+        }
     }
 
     pub fn is_exempt(&self, namespace: &str) -> bool {
@@ -77,7 +85,13 @@ impl Advisors {
     fn publish(&self, profile: &SizingProfile, advisor: Advisor) -> Arc<Advisor> {
         let advisor = Arc::new(advisor);
         self.latest.write().insert(key(profile), advisor.clone());
+        self.revision.fetch_add(1, Ordering::Release);
         advisor
+    }
+
+    fn retain(&self, is_kept: impl Fn(&(String, String)) -> bool) {
+        let dropped = self.latest.write().extract_if(.., |key, _| !is_kept(key)).count();
+        self.revision.fetch_add(dropped as u64, Ordering::Release);
     }
 }
 
@@ -99,10 +113,15 @@ pub(super) async fn control(context: Arc<Context>) {
         for (key, &profile) in &wanted {
             learners.entry(key.clone()).or_insert_with(|| (version(profile), spawn(&context, profile)));
         }
-        let is_running = |key: &_| learners.get(key).is_some_and(|(_, task)| task.is_some());
-        context.advisors.latest.write().retain(|key, _| is_running(key));
-        tokio::time::sleep(LOOK_EVERY).await;
+        context.advisors.retain(|key| learners.get(key).is_some_and(|(_, task)| task.is_some()));
+        sleep_until(next_beat(LOOK_EVERY)).await;
     }
+}
+
+/// The next whole multiple of a period. Tasks that wait for it wake the process once between them.
+fn next_beat(period: Duration) -> Instant {
+    static FIRST: LazyLock<Instant> = LazyLock::new(Instant::now);
+    *FIRST + period * (FIRST.elapsed().div_duration_f64(period) as u32 + 1)
 }
 
 /// None for an invalid profile, whose status says why.

@@ -208,7 +208,7 @@ fn offer_running_pods(resizer: &Resizer, ledger: &Ledger, seen: &BTreeMap<u32, S
         may_trim_cpu: spec.cpus.is_none(),
         predicted_peak_bytes: attempt.predicted_peak_bytes,
     });
-    resizer.offer(resizable.collect());
+    resizer.offer(resizable.map(Arc::new));
 }
 
 /// Judges every active attempt, and settles those that have ended.

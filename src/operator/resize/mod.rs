@@ -38,6 +38,7 @@ const PAUSE_AFTER_REFUSAL: SignedDuration = SignedDuration::from_secs(30);
 const OLD_SERIES_LINGER_SECONDS: f64 = 150.0;
 
 /// A running pod to follow.
+#[derive(Clone)]
 pub struct Resizable {
     pub pod: Arc<Running>,
     pub setting: Setting,
@@ -54,7 +55,7 @@ pub struct Resizable {
 pub struct Resizer(Mutex<HashMap<String, Followed>>);
 
 struct Followed {
-    offer: Resizable,
+    offer: Arc<Resizable>,
     offered_at: Timestamp,
     trace: Trace,
     sampled_at: f64,
@@ -69,7 +70,7 @@ struct Followed {
 
 impl Resizer {
     /// Follows these pods, or brings what is known of them up to date.
-    pub fn offer(&self, pods: Vec<Resizable>) {
+    pub fn offer(&self, pods: impl IntoIterator<Item = Arc<Resizable>>) {
         let (mut all, now) = (self.0.lock(), Timestamp::now());
         for offer in pods {
             let Some(uid) = offer.pod.metadata.uid.clone() else { continue };
@@ -147,7 +148,7 @@ impl Followed {
 
     fn next_step(&mut self, now: Timestamp) -> Option<Step> {
         let has_new_sample = std::mem::take(&mut self.has_news);
-        let Resizable { pod, setting, model, bounds, may_trim_cpu, predicted_peak_bytes } = &self.offer;
+        let Resizable { pod, setting, model, bounds, may_trim_cpu, predicted_peak_bytes } = &*self.offer;
         let wish = |current: Requirements| {
             if !has_new_sample || self.is_given_up || now < self.quiet_until {
                 return Wish::default();
@@ -220,7 +221,7 @@ async fn carry_out(context: &Context, pod: &Pod, container: &str, step: Step) ->
     match request(context, pod, container, &resources).await {
         Ok(resized) => {
             if let Some(resized) = Running::of(&resized, container) {
-                context.resizer.update(pod, |followed| followed.offer.pod = Arc::new(resized));
+                context.resizer.update(pod, |followed| Arc::make_mut(&mut followed.offer).pod = Arc::new(resized));
             }
             done
         }
