@@ -16,6 +16,8 @@ use crate::{create, kubelet, train};
 
 const PODS_A_PROFILE: u32 = 50;
 const POD_AGE: Duration = Duration::from_mins(10);
+/// Within this, each pod's first sample is put to its model, which is still the work of starting.
+const FIRST_SAMPLES: Duration = Duration::from_secs(20);
 const WATCHED: Duration = Duration::from_secs(60);
 
 /// Adds these profiles to those that are there, and measures them all.
@@ -29,6 +31,7 @@ pub async fn measure(client: &Client, store: SocketAddr, profiles: Range<u32>) -
     let ready = begun.elapsed().as_secs_f64();
     operator.settle().await?;
     let fitted = begun.elapsed().as_secs_f64() - 1.0;
+    sleep(FIRST_SAMPLES).await;
     let (cpu, writes) = (operator.cpu_seconds()?, operator.metric(WRITES).await?);
     sleep(WATCHED).await;
     println!(
