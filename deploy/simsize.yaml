@@ -515,6 +515,8 @@ spec:
             # A variable, so that kustomize can rename it along with the operator's own image.
             - {name: LAUNCHER_IMAGE, value: "simsize:0.1.0"}
             - {name: POD_NAME, valueFrom: {fieldRef: {fieldPath: metadata.name}}}
+            # glibc would keep up to eight heaps a core, each as large as the largest fit that it has seen.
+            - {name: MALLOC_ARENA_MAX, value: "2"}
           ports:
             - {name: health, containerPort: 8080}
             - {name: webhook, containerPort: 8443}

@@ -14,9 +14,10 @@ check_the_rest() {
   chrt --idle --pid 0 $BASHPID
   use_browser
   use_promtool
-  cargo check --quiet --locked
+  # With the examples, dependencies have the features that clippy needs next, and are checked only once.
+  cargo check --quiet --locked --lib --bins --examples
   cargo clippy --quiet --locked --all-targets -- --deny warnings
-  cargo test --locked
+  cargo test --locked --no-fail-fast
   cargo test --locked --test chart --test offline -- --ignored
   check_generated
 }

@@ -26,6 +26,8 @@ const WARM_UP_EIGHTHS: [usize; 5] = [1, 2, 4, 6, 8];
 /// Members are weighted by their errors over at most this many steps, and never over the first half of the series.
 const JUDGED_STEPS: usize = 1000;
 const RECENT_STEPS: usize = 100;
+/// An error below this share of demand is none. On a series that is foreseen exactly, it would count as a surprise.
+const ROUNDING: f64 = 1e-6;
 
 /// What is expected of one step.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -136,9 +138,10 @@ impl Forecaster {
         let Some(value) = measured.or(self.signals.values.last().copied()) else { return };
         let due =
             self.past.iter().nth_back(self.signals.horizon - 1).filter(|step| measured.is_some() && step.is_telling);
-        let is_surprise =
-            due.is_some_and(|step| self.headroom.learn(value, (value - step.outlook.forecast) / step.deviation));
-        self.volatility.push(due.map(|step| value - step.outlook.forecast));
+        let error =
+            |step: &Step| Some(value - step.outlook.forecast).filter(|it| it.abs() > ROUNDING * value).unwrap_or(0.0);
+        let is_surprise = due.is_some_and(|step| self.headroom.learn(value, error(step) / step.deviation));
+        self.volatility.push(due.map(error));
         self.signals.push(value);
         self.past.push(self.expect(measured.is_some()));
         self.steps_since_refit += 1;

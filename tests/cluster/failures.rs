@@ -60,7 +60,8 @@ fn a_size_raised_for_an_oom_is_kept_through_an_eviction() {
     let history = ns.succeeded();
     assert_eq!(outcomes(&history), ["oom", "disrupted", "succeeded"]);
     assert!(history[1].given_mib() > 70.0);
-    assert_eq!(history[1].given_mib(), history[2].given_mib());
+    // A sample of its start-up may have had it grown further.
+    assert!(history[2].given_mib() >= history[1].given_mib());
 }
 
 #[test]

@@ -14,6 +14,7 @@ mod manual;
 mod measuring;
 mod operating;
 mod planning;
+mod polling;
 mod pools;
 mod ranks;
 mod resizing;

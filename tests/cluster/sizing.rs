@@ -50,18 +50,18 @@ fn the_cpu_request_follows_use_within_the_limit_range_and_each_pod_says_why() {
     ns.apply_core(
         "LimitRange",
         "spec",
-        json!({ "limits": [{ "type": "Container", "min": { "cpu": "150m", "memory": "48Mi" } }] }),
+        json!({ "limits": [{ "type": "Container", "min": { "cpu": "330m", "memory": "48Mi" } }] }),
     );
-    let mut job = job("sleep 2", "24Mi", json!({ "sweep": { "repeats": 4 }, "parallelism": { "max": 1 } }));
+    let mut job = job("sleep 3", "24Mi", json!({ "sweep": { "repeats": 4 }, "parallelism": { "max": 1 } }));
     container(&mut job)["resources"]["requests"]["cpu"] = json!("400m");
     ns.complete(&job);
 
     let pods = ns.list("pods --sort-by .metadata.creationTimestamp");
     let expected = |cpu| json!({ "requests": { "cpu": cpu, "memory": "48Mi" }, "limits": { "memory": "48Mi" } });
-    assert_eq!((resources(&pods[0]), resources(&pods[3])), (&expected("400m"), &expected("150m")));
+    assert_eq!((resources(&pods[0]), resources(&pods[3])), (&expected("400m"), &expected("330m")));
     let why = &pods[3]["metadata"]["annotations"]["simsize.dev/why"];
     assert_says(why, "memory 48 MiB: ");
-    assert_says(why, "cpu 0.15: follows the use of recent runs");
+    assert_says(why, "cpu 0.33: follows the use of recent runs");
 }
 
 #[test]

@@ -10,6 +10,8 @@ use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
+use crate::polling::{path, read};
+
 pub const MIB: f64 = 1_048_576.0;
 const PATIENCE: Duration = Duration::from_secs(300);
 
@@ -228,7 +230,10 @@ impl Namespace {
     }
 
     pub fn get(&self, what: &str) -> Value {
-        self.kubectl(&format!("get {what} -o json")).parse().unwrap()
+        match path(&self.name, what) {
+            Some(path) => read(&path),
+            None => self.kubectl(&format!("get {what} -o json")).parse().unwrap(),
+        }
     }
 
     pub fn list(&self, what: &str) -> Vec<Value> {

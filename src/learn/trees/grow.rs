@@ -14,7 +14,8 @@ const MAX_DEPTH: u16 = 64;
 /// A tree of more rows could have more nodes than a `u16` counts.
 const MAX_ROWS: usize = 32_000;
 
-/// A leaf or a split, in eight bytes: forests are most of what a profile holds in memory.
+/// A leaf or a split, in eight bytes: forests are most of what a profile holds in memory. So trees see their columns
+/// as `f32`, as scikit-learn's do.
 #[derive(Debug, Clone, Copy)]
 struct Node {
     /// A leaf's prediction, or a split's threshold.
@@ -43,26 +44,31 @@ impl Regressor for Nodes {
 
 struct Split {
     column: usize,
-    threshold: f64,
+    threshold: f32,
     gain: f64,
 }
 
 /// The rows in the layout that splitting reads fastest, and what the splits so far have gained.
 pub(super) struct Grower<'a> {
     forest: &'a Forest,
-    columns: Vec<Vec<f64>>,
+    columns: Vec<Vec<f32>>,
     targets: Vec<f64>,
     gains: Array1<f64>,
     order: Vec<usize>,
     /// One column of one node's rows, each value with its target less the node's mean.
-    pairs: Vec<(f64, f64)>,
+    pairs: Vec<(f32, f64)>,
 }
 
 impl<'a> Grower<'a> {
     pub(super) fn new(forest: &'a Forest, data: &Dataset) -> Self {
         Self {
             forest,
-            columns: data.x().columns().into_iter().map(|column| column.to_vec()).collect(),
+            columns: data
+                .x()
+                .columns()
+                .into_iter()
+                .map(|column| column.iter().map(|&value| value as f32).collect())
+                .collect(),
             targets: data.y().to_vec(),
             gains: Array1::zeros(data.columns()),
             order: (0..data.columns()).collect(),
@@ -94,7 +100,7 @@ impl<'a> Grower<'a> {
         let middle = itertools::partition(&mut *rows, |&row| self.columns[column][row] <= threshold);
         let (low, high) = rows.split_at_mut(middle);
         self.branch(low, depth_left - 1, nodes, rng);
-        nodes[at] = Node { value: threshold as f32, column: column as u16, above: nodes.len() as u16 };
+        nodes[at] = Node { value: threshold, column: column as u16, above: nodes.len() as u16 };
         self.branch(high, depth_left - 1, nodes, rng);
     }
 
@@ -119,7 +125,7 @@ impl<'a> Grower<'a> {
         best
     }
 
-    fn best_threshold(&mut self) -> Option<(f64, f64)> {
+    fn best_threshold(&mut self) -> Option<(f32, f64)> {
         self.pairs.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
         let mut sum = 0.0;
         let cuts = self.pairs.iter().tuple_windows().zip(1..).filter_map(|((&(below, target), &(above, _)), count)| {
@@ -131,11 +137,11 @@ impl<'a> Grower<'a> {
         cuts.max_by(|a, b| a.1.total_cmp(&b.1))
     }
 
-    fn random_threshold(&self, rng: &mut impl Rng) -> Option<(f64, f64)> {
-        let (low, high) = self.pairs.iter().fold((f64::MAX, f64::MIN), |(low, high), &(value, _)| {
+    fn random_threshold(&self, rng: &mut impl Rng) -> Option<(f32, f64)> {
+        let (low, high) = self.pairs.iter().fold((f32::MAX, f32::MIN), |(low, high), &(value, _)| {
             (if value < low { value } else { low }, if value > high { value } else { high })
         });
-        let threshold = (low < high).then(|| low + rng.random::<f64>() * (high - low))?;
+        let threshold = (low < high).then(|| low + rng.random::<f32>() * (high - low))?;
         // Multiplying is faster than a branch that goes either way at random.
         let (count, sum) = self.pairs.iter().fold((0, 0.0), |(count, sum), &(value, target)| {
             (count + usize::from(value <= threshold), sum + f64::from(value <= threshold) * target)
