@@ -24,7 +24,7 @@ spec:
         pair_style   lj/cut $(cutoff)
         pair_coeff   1 1 1.0 1.0
         fix          1 all nve
-        run          2
+        run          5
   template:
     spec:
       containers:

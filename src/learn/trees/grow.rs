@@ -141,7 +141,7 @@ impl<'a> Grower<'a> {
         let (low, high) = self.pairs.iter().fold((f32::MAX, f32::MIN), |(low, high), &(value, _)| {
             (if value < low { value } else { low }, if value > high { value } else { high })
         });
-        let threshold = (low < high).then(|| low + rng.random::<f32>() * (high - low))?;
+        let threshold = (low < high).then(|| low + rng.random::<f64>() as f32 * (high - low))?;
         // Multiplying is faster than a branch that goes either way at random.
         let (count, sum) = self.pairs.iter().fold((0, 0.0), |(count, sum), &(value, target)| {
             (count + usize::from(value <= threshold), sum + f64::from(value <= threshold) * target)
